@@ -1,0 +1,1 @@
+"""The app's entry point: navigation, nothing else."""

@@ -1,0 +1,1 @@
+"""Columns that say what the relations know about each entity."""

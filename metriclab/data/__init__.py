@@ -1,0 +1,1 @@
+"""Data sets: their types, readers, column encoding and samples."""

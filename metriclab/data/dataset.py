@@ -1,0 +1,77 @@
+"""The two kinds of data set: entities with relations, and rows split into tasks."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from metriclab.arrays import Ints, Texts
+from metriclab.data.relations import Relation
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Dataset:
+    """What both kinds hold. Treat it as read-only; `dataclasses.replace` makes a changed copy."""
+
+    ids: Texts
+    names: Texts  # for display; the ids where there are no names
+    features: pd.DataFrame  # float64 or categorical columns, NaN for a gap
+    codes: Ints  # each row's place in `classes`, or labels.UNKNOWN
+    classes: tuple[str, ...]
+    notes: tuple[str, ...] = ()  # what reading filled, dropped or merged
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @property
+    def labels(self) -> Texts:
+        """Each row's class, or None where it is unknown: an estimator's `y`."""
+        return self.class_names(self.codes)
+
+    def class_names(self, codes: Ints) -> Texts:
+        return np.array([*self.classes, None], dtype=object)[codes]
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of all the content, to key caches on."""
+        digest = hashlib.sha256()
+        for part in self._content():
+            is_array = isinstance(part, np.ndarray)
+            digest.update(part.tobytes() if is_array else repr(part).encode())
+        return digest.hexdigest()
+
+    def _content(self) -> Iterator[Any]:
+        yield self.ids.tolist(), self.names.tolist(), self.classes, list(self.features)
+        yield self.codes
+        for _, column in self.features.items():
+            yield pd.util.hash_pandas_object(column, index=False).to_numpy()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class RelationalData(Dataset):
+    relations: dict[str, Relation] = field(default_factory=dict)
+
+    def _content(self) -> Iterator[Any]:
+        yield from super()._content()
+        for name, relation in self.relations.items():
+            yield name, type(relation).__name__, relation.directed
+            yield from (relation.matrix.indptr, relation.matrix.indices, relation.matrix.data)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class TaskData(Dataset):
+    task_codes: Ints  # each row's place in `task_names`
+    task_names: tuple[str, ...]
+
+    @property
+    def tasks(self) -> Texts:
+        """Each row's task."""
+        return np.array(self.task_names, dtype=object)[self.task_codes]
+
+    def _content(self) -> Iterator[Any]:
+        yield from super()._content()
+        yield from (self.task_names, self.task_codes)

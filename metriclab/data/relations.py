@@ -1,0 +1,150 @@
+"""The two kinds of relation: links between entities, and membership of groups.
+
+Both answer the same questions without forming an n × n dense array or expanding a group.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from metriclab.arrays import Bools, Floats, Ints
+from metriclab.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Links:
+    """Weighted links as listed: `matrix[source, target]` is positive, the diagonal is empty."""
+
+    matrix: sparse.csr_array
+    directed: bool
+
+    @classmethod
+    def from_matrix(cls, matrix: Any, directed: bool | None = None) -> "Links":
+        """Drop self-links and zeros. Unless told, a relation is directed if some pairs are
+        listed both ways and others are not."""
+        listed = sparse.csr_array(matrix, dtype=np.float64, copy=True)
+        listed.sum_duplicates()
+        if not np.isfinite(listed.data).all() or (listed.data < 0).any():
+            raise InputError("Link weights must be finite and not negative.")
+        listed.data[_row_of_each_entry(listed) == listed.indices] = 0
+        listed.eliminate_zeros()
+        if directed is None:
+            directed = 0 < listed.multiply(listed.T).nnz < listed.nnz
+        return cls(listed, directed)
+
+    @cached_property
+    def adjacency(self) -> sparse.csr_array:
+        return self.matrix if self.directed else self.matrix.maximum(self.matrix.T).tocsr()
+
+    @property
+    def size(self) -> int:
+        """The number of links; a symmetric one counts once."""
+        return self.adjacency.nnz // (1 if self.directed else 2)
+
+    @property
+    def is_trivial(self) -> bool:
+        """Empty or complete, so that it tells no entity from another."""
+        n = self.matrix.shape[0]
+        return self.adjacency.nnz in (0, n * (n - 1))
+
+    def sum_neighbours(self, values: Floats) -> Floats:
+        """For each entity, the weighted sum of `values` over those it links to."""
+        return self.adjacency @ values
+
+    def neighbours(self, entity: int) -> Ints:
+        return self.adjacency[[entity]].indices
+
+    def joins(self, sources: Ints, targets: Ints) -> Bools:
+        return self.adjacency[sources, targets] > 0
+
+    def draw_pairs(self, rng: np.random.Generator, count: int) -> tuple[Ints, Ints]:
+        """Related (source, target) pairs, each link in proportion to its weight."""
+        entries = _draw_weighted(self._cumulative_weights, rng, count)
+        sources = np.searchsorted(self.adjacency.indptr, entries, side="right") - 1
+        return sources, self.adjacency.indices[entries]
+
+    @cached_property
+    def _cumulative_weights(self) -> Floats:
+        return np.cumsum(self.adjacency.data)
+
+
+@dataclass(frozen=True, eq=False)
+class Memberships:
+    """Entities are related if they share a group: `matrix[entity, group]` is 1 for a member."""
+
+    matrix: sparse.csr_array
+    directed = False
+
+    @classmethod
+    def from_matrix(cls, incidence: Any) -> "Memberships":
+        return cls((sparse.csr_array(incidence) != 0).astype(np.float64))
+
+    @property
+    def size(self) -> int:
+        """The number of memberships."""
+        return int(self.matrix.nnz)
+
+    @property
+    def is_trivial(self) -> bool:
+        """No group of two, or one group of everyone."""
+        largest = self._group_sizes.max(initial=0)
+        return bool(largest < 2 or largest == self.matrix.shape[0])
+
+    def sum_neighbours(self, values: Floats) -> Floats:
+        """For each entity, the sum of `values` over the other members of each of its groups."""
+        own_groups = np.diff(self.matrix.indptr)
+        return self.matrix @ (self._members @ values) - (values.T * own_groups).T
+
+    def neighbours(self, entity: int) -> Ints:
+        members = self._members[self.matrix[[entity]].indices].indices
+        return np.setdiff1d(members, [entity])
+
+    def joins(self, sources: Ints, targets: Ints) -> Bools:
+        return np.diff(self.matrix[sources].multiply(self.matrix[targets]).indptr) > 0
+
+    def draw_pairs(self, rng: np.random.Generator, count: int) -> tuple[Ints, Ints]:
+        """Related pairs, each in proportion to the number of groups that it shares."""
+        sizes = self._group_sizes
+        groups = _draw_weighted(np.cumsum(sizes * (sizes - 1.0)), rng, count)
+        first = rng.integers(sizes[groups])
+        second = (first + rng.integers(1, sizes[groups])) % sizes[groups]
+        starts, members = self._members.indptr[groups], self._members.indices
+        return members[starts + first], members[starts + second]
+
+    @cached_property
+    def _members(self) -> sparse.csr_array:
+        return self.matrix.T.tocsr()
+
+    @cached_property
+    def _group_sizes(self) -> Ints:
+        return np.diff(self._members.indptr)
+
+
+Relation = Links | Memberships
+
+
+def as_relations(relations: Mapping[str, Any] | None, n_entities: int) -> dict[str, Relation]:
+    """Check relations against the number of entities. A bare matrix is taken as links."""
+    checked = {}
+    for name, relation in (relations or {}).items():
+        is_matrix = not isinstance(relation, Relation)
+        shape = np.shape(relation if is_matrix else relation.matrix)
+        if shape[:1] != (n_entities,) or (is_matrix and shape != (n_entities, n_entities)):
+            raise InputError(
+                f"Relation {name!r} has shape {shape}, but there are {n_entities} rows. Give links "
+                "as a square matrix, and groups as Memberships.from_matrix(incidence)."
+            )
+        checked[name] = Links.from_matrix(relation) if is_matrix else relation
+    return checked
+
+
+def _row_of_each_entry(matrix: sparse.csr_array) -> Ints:
+    return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+
+
+def _draw_weighted(cumulative: Floats, rng: np.random.Generator, count: int) -> Ints:
+    return np.searchsorted(cumulative, rng.random(count) * cumulative[-1], side="right")

@@ -1,0 +1,1 @@
+"""Held-out scoring, tuning and experiments."""

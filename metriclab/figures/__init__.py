@@ -1,0 +1,1 @@
+"""Projections and Plotly figures, as pure functions."""

@@ -1,0 +1,1 @@
+"""Metric learners, as scikit-learn estimators."""

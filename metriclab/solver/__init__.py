@@ -1,0 +1,1 @@
+"""Constraints, and the solvers that turn them into a metric."""

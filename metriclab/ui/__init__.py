@@ -1,0 +1,1 @@
+"""Widgets, state and caches: the only package that imports Streamlit."""
