@@ -1,51 +1,40 @@
-"""Read a data set from a folder of tables."""
+"""`load`: the one reader behind the Data page, the command and Python."""
 
-from pathlib import Path
+from collections.abc import Mapping
+from typing import Any
 
-import numpy as np
-import pandas as pd
-from scipy import sparse
-
+from metriclab.data.assembly import assemble
 from metriclab.data.dataset import RelationalData, TaskData
-from metriclab.data.relations import Links, Memberships, Relation
+from metriclab.data.layout import choose_layout
+from metriclab.data.readers.sources import read_tables
 
 
-def load(source: str | Path | list[str]) -> RelationalData | TaskData:
-    folder = Path(source[0] if isinstance(source, list) else source)
-    tables = {
-        path.name.split(".")[0]: pd.read_csv(path, dtype=str, keep_default_na=False, na_values=[""])
-        for path in folder.glob("*.csv*")
-    }
-    rows = tables["tasks" if "tasks" in tables else "entities"]
-    tasks = rows.pop("task") if "tasks" in tables else None
-    ids = rows.pop("id") if "id" in rows else pd.Series(rows.index.astype(str))
-    names = next((rows.pop(name).fillna(ids) for name in ("name", "title") if name in rows), ids)
-    codes, classes = pd.factorize(rows.pop("label"), sort=True)
-    common = {
-        "ids": ids.to_numpy(object),
-        "names": names.to_numpy(object),
-        "features": pd.DataFrame({name: _feature(column) for name, column in rows.items()}),
-        "codes": codes,
-        "classes": tuple(classes),
-    }
-    if tasks is not None:
-        task_codes, task_names = pd.factorize(tasks)
-        return TaskData(**common, task_codes=task_codes, task_names=tuple(task_names))
-    index, n = pd.Index(ids), len(ids)
-    relations: dict[str, Relation] = {}
-    for name, part in tables["relations"].groupby("relation") if "relations" in tables else ():
-        weights = part["weight"].astype(float).fillna(1) if "weight" in part else np.ones(len(part))
-        ends = index.get_indexer(part["source"]), index.get_indexer(part["target"])
-        relations[name] = Links.from_matrix(sparse.coo_array((weights, ends), shape=(n, n)))
-    for name, part in tables["memberships"].groupby("relation") if "memberships" in tables else ():
-        groups, group_names = pd.factorize(part["group"])
-        cells = np.ones(len(part)), (index.get_indexer(part["id"]), groups)
-        relations[name] = Memberships.from_matrix(sparse.coo_array(cells, (n, len(group_names))))
-    return RelationalData(**common, relations=relations)
+def load(
+    source: Any,
+    *,
+    roles: Mapping[str, str] | None = None,
+    entities: str | None = None,
+    directed: Mapping[str, bool] | None = None,
+    bins: int | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    unknown_ids: str = "refuse",
+) -> RelationalData | TaskData:
+    """Read a data set. Whatever is not given is guessed, and the result's `notes` say how.
 
+    Args:
+        source: A file, folder or zip; a data frame, NetworkX graph or SciPy sparse matrix; a list
+            of these; or a dict of them by name.
+        roles: A role for any "column" of the entity table, or "table.column" of another.
+        entities: The name of the table, sheet or file that lists the entities.
+        directed: For any relation of links, whether they run one way.
+        bins: Cut a numeric label into this many classes of about equal size.
+        decimal: "." or ",", for numbers such as 1,234 that read either way.
+        encoding: The encoding of text files.
+        unknown_ids: For links to ids that are not listed: "refuse", "drop" or "add".
 
-def _feature(column: pd.Series) -> pd.Series:
-    try:
-        return column.astype(float).replace([np.inf, -np.inf], np.nan)
-    except ValueError:
-        return column.astype("category")
+    Raises:
+        InputError: Naming the file, the row or column, and the remedy.
+    """
+    layout = choose_layout(read_tables(source, encoding), roles, entities)
+    return assemble(layout, directed=directed, bins=bins, decimal=decimal, unknown_ids=unknown_ids)

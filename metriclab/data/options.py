@@ -3,8 +3,10 @@
 import argparse
 from typing import Any
 
-ROLES = ("id", "name", "label", "task", "feature", "category", "relation", "ignore")
-LINK_ROLES = ("source", "target", "group", "relation", "weight", "ignore")
+ROLES = ("id", "name", "label", "task", "feature", "category", "relation", "link", "ignore")
+LINK_ROLES = ("source", "target", "id", "group", "relation", "weight", "label", "ignore")
+ROLES_FOR_MANY_COLUMNS = ("feature", "category", "relation", "link", "ignore")
+UNKNOWN_ID_CHOICES = ("refuse", "drop", "add")
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
@@ -15,7 +17,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
         default=[],
         type=_column_and_role,
         metavar="COLUMN=ROLE",
-        help=f"what a column is: {', '.join(ROLES)}. In a table of links, write "
+        help=f"what a column is: {', '.join(ROLES)}. In any other table, write "
         f"TABLE.COLUMN=ROLE with one of {', '.join(LINK_ROLES)}",
     )
     for option, effect in (("--directed", "one way"), ("--symmetric", "both ways")):
@@ -36,7 +38,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--encoding", metavar="NAME", help="the text encoding, such as cp1252")
     group.add_argument(
         "--unknown-ids",
-        choices=["refuse", "drop", "add"],
+        choices=UNKNOWN_ID_CHOICES,
         help="for links to ids that are not listed: stop (the default), drop the links, "
         "or add the entities",
     )

@@ -1,4 +1,4 @@
-"""Results as files: CSV that is safe to open in a spreadsheet, written all at once or not at all."""
+"""Results as files: CSV that is safe to open in a spreadsheet, written whole or not at all."""
 
 import os
 import uuid
