@@ -11,6 +11,10 @@ _HOMES = {
     "TaskData": "data.dataset",
     "Links": "data.relations",
     "Memberships": "data.relations",
+    "MRML": "learners.mrml",
+    "RDML": "learners.rdml",
+    "TML": "learners.tml",
+    "MTML": "learners.mtml",
 }
 __all__ = list(_HOMES)
 

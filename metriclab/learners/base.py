@@ -1,0 +1,97 @@
+"""What every learner shares."""
+
+import warnings
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from metriclab.arrays import Floats, Ints
+from metriclab.data.labels import UNKNOWN, encode_labels
+from metriclab.errors import InputError
+from metriclab.solver.coupled import CoupledSolution
+from metriclab.solver.dual import Solution
+from metriclab.solver.psd import psd_root
+from metriclab.solver.stochastic import Steps
+
+
+class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+    """Learns `metric_`, the M of d²(x, y) = (x − y)ᵀ M (x − y).
+
+    `components_` is an L with LᵀL = M, so Euclidean distance after `transform` is that distance.
+    X is used as given. In y, None, NaN and "" mean unknown.
+    """
+
+    metric_: Floats
+    components_: Floats
+
+    def transform(self, X: ArrayLike) -> Floats:
+        check_is_fitted(self, "components_")
+        return validate_data(self, X, dtype=np.float64, reset=False) @ self.components_.T
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        return tags
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.components_)
+
+    def _check_data(self, X: ArrayLike, y: ArrayLike | None) -> tuple[Floats, Ints]:
+        """X as floats, and y as class codes."""
+        points = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
+        if y is None and self.__sklearn_tags__().target_tags.required:
+            raise InputError(
+                f"{type(self).__name__} requires y to be passed, but the target y is None."
+            )
+        codes = np.full(len(points), UNKNOWN) if y is None else encode_labels(y)
+        if len(codes) != len(points):
+            raise InputError(f"X has {len(points)} rows, but y has {len(codes)} labels.")
+        return points, codes
+
+    def _check_counts(self, *names: str) -> None:
+        for name in names:
+            if not isinstance(value := getattr(self, name), Integral) or int(value) < 1:
+                raise InputError(f"{name} must be a whole number of at least 1, not {value!r}.")
+
+    def _check_choice(self, name: str, *choices: str) -> None:
+        if (value := getattr(self, name)) not in choices:
+            raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
+
+    def _set_metric(self, metric: Floats) -> None:
+        self.metric_, self.components_ = metric, psd_root(metric)
+
+    def _set_evidence(self, solution: Solution | CoupledSolution) -> None:
+        self.objective_, self.duality_gap_ = solution.objective, solution.gap
+        self.history_, self.n_iter_ = solution.history, len(solution.history)
+        self.converged_ = solution.converged
+        if not solution.converged:
+            warnings.warn(
+                f"{type(self).__name__} stopped at a duality gap of {solution.gap:.2g}. "
+                "Scale the columns, or raise λ or max_iter.",
+                ConvergenceWarning,
+                stacklevel=3,
+            )
+
+    def _set_solution(self, solution: Solution) -> None:
+        self._set_metric(solution.metric)
+        self._set_evidence(solution)
+
+    def _set_steps(self, steps: Steps) -> None:
+        """Keep the last step of a paper's optimiser, which has no certificate."""
+        self._set_metric(steps.metrics[-1])
+        self.steps_, self.objective_ = steps, float(steps.objectives[-1])
+        self.n_iter_, self.duality_gap_, self.converged_ = int(steps.numbers[-1]), np.nan, False
+
+
+def as_seed(random_state: Any) -> int:
+    """A whole number for any `random_state` that scikit-learn takes."""
+    if isinstance(random_state, Integral):
+        return int(random_state)
+    return int(check_random_state(random_state).randint(2**31))

@@ -1,0 +1,75 @@
+"""Multi-task metric learning (Zhang and Yeung, KDD 2010)."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any, Self
+
+from numpy.typing import ArrayLike
+
+from metriclab.learners.base import MetricLearner, as_seed
+from metriclab.learners.tasks import split_tasks
+from metriclab.solver.constraints import Constraints
+from metriclab.solver.coupled import MAX_ROUNDS, CoupledSolution, solve_coupled
+from metriclab.solver.dual import TOLERANCE
+from metriclab.solver.omega import FullCoupling
+from metriclab.solver.pairs import pair_constraints
+from metriclab.threads import single_blas_thread
+
+
+class MTML(MetricLearner):
+    """Minimises the sum of every task's RDML objective, plus (λ₂/2) tr(Σ̃ Ω⁻¹ Σ̃ᵀ), over all the
+    metrics and a full Ω.
+
+    `metrics_` and `omega_` follow the order of `tasks_`. `metric_` is the target's, which is last.
+    """
+
+    def __init__(
+        self,
+        lam1: float = 1e-3,
+        lam2: float = 1e-3,
+        n_constraints: int = 5000,
+        tol: float = TOLERANCE,
+        max_iter: int = MAX_ROUNDS,
+        random_state: Any = 0,
+    ) -> None:
+        self.lam1 = lam1
+        self.lam2 = lam2
+        self.n_constraints = n_constraints
+        self.tol = tol
+        self.max_iter = max_iter
+        self.random_state = random_state
+
+    @single_blas_thread()
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        tasks: ArrayLike | None = None,
+        target: Hashable | None = None,
+    ) -> Self:
+        self._check_counts("n_constraints", "max_iter")
+        parts, seed = (
+            split_tasks(*self._check_data(X, y), tasks, target),
+            as_seed(self.random_state),
+        )
+        self.tasks_ = list(parts)
+        return self.fit_constraints(
+            [pair_constraints(*part, self.n_constraints, seed) for part in parts.values()]
+        )
+
+    def fit_constraints(
+        self, tasks: Sequence[Constraints], start: CoupledSolution | None = None
+    ) -> Self:
+        """Learn from constraints already drawn. `start` takes an earlier fit's `solution_`."""
+        self.solution_ = solve_coupled(
+            tasks,
+            FullCoupling(),
+            self.lam1,
+            self.lam2,
+            start=start,
+            tol=self.tol,
+            max_rounds=self.max_iter,
+        )
+        self.metrics_, self.omega_ = self.solution_.metrics, self.solution_.omega
+        self._set_metric(self.metrics_[-1])
+        self._set_evidence(self.solution_)
+        return self

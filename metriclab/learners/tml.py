@@ -1,0 +1,101 @@
+"""Transfer metric learning by learning task relationships (Zhang and Yeung, KDD 2010)."""
+
+from collections.abc import Hashable
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from metriclab.arrays import Floats
+from metriclab.learners.base import MetricLearner, as_seed
+from metriclab.learners.tasks import split_tasks
+from metriclab.solver.constraints import Constraints
+from metriclab.solver.coupled import MAX_ROUNDS, CoupledSolution, solve_coupled
+from metriclab.solver.dual import TOLERANCE, solve
+from metriclab.solver.omega import SourceCoupling
+from metriclab.solver.pairs import pair_constraints
+from metriclab.solver.stochastic import online_descent
+from metriclab.threads import single_blas_thread
+
+ONLINE_STEPS = 5000
+
+
+class TML(MetricLearner):
+    """Minimises RDML's objective on the target, plus (λ₂/2) tr(Σ̃ Ω⁻¹ Σ̃ᵀ), over M and Ω.
+
+    The columns of Σ̃ are the sources' metrics, each learned alone by RDML with λ₁, and then M.
+    `omega_` follows the order of `tasks_`, target last. `solver="online"` replaces the last metric
+    step by the paper's online rule, and records it in `steps_`.
+    """
+
+    def __init__(
+        self,
+        lam1: float = 1e-3,
+        lam2: float = 1e-3,
+        n_constraints: int = 5000,
+        solver: str = "exact",
+        tol: float = TOLERANCE,
+        max_iter: int = MAX_ROUNDS,
+        random_state: Any = 0,
+    ) -> None:
+        self.lam1 = lam1
+        self.lam2 = lam2
+        self.n_constraints = n_constraints
+        self.solver = solver
+        self.tol = tol
+        self.max_iter = max_iter
+        self.random_state = random_state
+
+    @single_blas_thread()
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        tasks: ArrayLike | None = None,
+        target: Hashable | None = None,
+    ) -> Self:
+        """`tasks` names each row's task. Every task but `target` is a source."""
+        self._check_counts("n_constraints", "max_iter")
+        self._check_choice("solver", "exact", "online")
+        points, codes = self._check_data(X, y)
+        parts, seed = split_tasks(points, codes, tasks, target), as_seed(self.random_state)
+        *sources, own = (
+            pair_constraints(*part, self.n_constraints, seed) for part in parts.values()
+        )
+        self.tasks_ = list(parts)
+        metrics = [solve(source, self.lam1, tol=self.tol).metric for source in sources]
+        return self.fit_constraints(own, np.reshape(metrics, (-1, *[points.shape[1]] * 2)))
+
+    def fit_constraints(
+        self, target: Constraints, source_metrics: Floats, start: CoupledSolution | None = None
+    ) -> Self:
+        """Learn from sources already trained. `start` takes an earlier fit's `solution_`."""
+        coupling = SourceCoupling(source_metrics)
+        self.source_metrics_ = source_metrics
+        self.solution_ = solve_coupled(
+            [target],
+            coupling,
+            self.lam1,
+            self.lam2,
+            start=start,
+            tol=self.tol,
+            max_rounds=self.max_iter,
+        )
+        self.omega_ = self.solution_.omega
+        if self.solver == "online":
+            self._run_online(target)
+            self.omega_ = coupling.omega(self.metric_[None])
+        else:
+            self._set_metric(self.solution_.metrics[0])
+            self._set_evidence(self.solution_)
+        return self
+
+    def _run_online(self, target: Constraints) -> None:
+        """For a fixed Ω the metric step has λ = λ₁ + λ₂/s and M₀ = (λ₂/s) / λ · Σ βᵢ Σᵢ."""
+        beta = self.omega_[-1, :-1] / np.maximum(self.omega_.diagonal()[:-1], 1e-300)
+        s = max(self.omega_[-1, -1] - beta @ self.omega_[-1, :-1], 1e-12)
+        lam = self.lam1 + self.lam2 / s
+        centre = (1 - self.lam1 / lam) * np.tensordot(beta, self.source_metrics_, axes=1)
+        self._set_steps(
+            online_descent(target, lam, centre, ONLINE_STEPS, as_seed(self.random_state))
+        )

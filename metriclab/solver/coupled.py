@@ -1,0 +1,101 @@
+"""The joint optimum of metrics and Ω, for TML and MTML.
+
+    minimise over Σᵢ ⪰ 0 and Ω:   Σᵢ [ lossᵢ(Σᵢ) + (λ₁/2) ‖Σᵢ‖² ]  +  (λ₂/2) tr(Σ̃ Ω⁻¹ Σ̃ᵀ)
+
+Plain alternation sticks wherever Ω turns singular. ADMM alternates the same two steps, the exact
+solver for each metric and the exact Ω step, with a multiplier between them that does not stick
+and that gives a lower bound on the joint optimum.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from metriclab.arrays import Floats
+from metriclab.errors import InputError
+from metriclab.solver.constraints import Constraints
+from metriclab.solver.dual import TOLERANCE, lower_bound, relative_gap, solve
+from metriclab.solver.omega import Coupling
+from metriclab.threads import single_blas_thread
+
+MAX_ROUNDS = 500
+STEPS_A_ROUND = 30
+RELAXATION = 1.6
+
+
+@dataclass(frozen=True, eq=False)
+class CoupledSolution:
+    metrics: Floats  # (tasks, features, features)
+    omega: Floats
+    objective: float
+    gap: float
+    converged: bool
+    history: Floats  # a row of (objective, lower bound) for each round
+    multipliers: list[Floats]
+
+
+@single_blas_thread()
+def solve_coupled(
+    tasks: Sequence[Constraints],
+    coupling: Coupling,
+    lam1: float,
+    lam2: float,
+    *,
+    start: CoupledSolution | None = None,
+    tol: float = TOLERANCE,
+    max_rounds: int = MAX_ROUNDS,
+) -> CoupledSolution:
+    """Solve to a relative gap of `tol`, not counting the constant that fixed sources add."""
+    if not (0 < lam1 < np.inf and 0 <= lam2 < np.inf):
+        raise InputError(f"λ₁ must be positive and λ₂ not negative; they are {lam1} and {lam2}.")
+    n_features = tasks[0].left.shape[1]
+    metrics = np.zeros((len(tasks), n_features, n_features))
+    constant = lam2 / 2 * coupling.value(metrics)
+    multipliers = [np.zeros(len(task)) for task in tasks]
+    if start is not None and list(map(len, start.multipliers)) == list(map(len, tasks)):
+        metrics, multipliers = start.metrics.copy(), list(start.multipliers)
+
+    stiffness = RHO * lam2 + 1e-9 * lam1  # ADMM's ρ
+    copies = coupling.prox(metrics, lam2 / stiffness)
+    pulls = stiffness * (metrics - copies)
+    best, objective, bound, gap = metrics, np.inf, -np.inf, 1.0
+    history: list[tuple[float, float]] = []
+    precision = 1.0
+    while gap > tol and len(history) < max_rounds:
+        precision = max(min(SHR * precision, INNER * gap), 1e-9)
+        centres = (stiffness * copies - pulls) / (lam1 + stiffness)
+        steps = [
+            solve(task, lam1 + stiffness, centre, start=a, tol=precision, max_iter=STEPS_A_ROUND)
+            for task, centre, a in zip(tasks, centres, multipliers, strict=True)
+        ]
+        metrics = np.stack([step.metric for step in steps])
+        multipliers = [step.multipliers for step in steps]
+        aim = RELAXATION * metrics + (1 - RELAXATION) * copies + pulls / stiffness
+        previous, copies = copies, coupling.prox(aim, lam2 / stiffness)
+        pulls = stiffness * (aim - copies)
+        apart, moved = np.linalg.norm(metrics - copies), np.linalg.norm(copies - previous)
+        if apart > BAL * moved:
+            stiffness *= 2
+        elif moved > 10 * BAL * apart:
+            stiffness /= 2
+
+        reached = lam2 / 2 * coupling.value(metrics)
+        reached += sum(task.objective(m, lam1) for task, m in zip(tasks, metrics, strict=True))
+        if reached < objective:
+            best, objective = metrics, reached
+        # The pulls are a subgradient of the penalty at the copies, so its tangent there is below it.
+        tangent = lam2 / 2 * coupling.value(copies) - float(np.vdot(pulls, copies))
+        for task, a, pull in zip(tasks, multipliers, pulls, strict=True):
+            tangent += lower_bound(task, a, lam1, -pull / lam1) - np.sum(pull**2) / (2 * lam1)
+        bound = max(bound, tangent)
+        history.append((objective, bound))
+        gap = min(relative_gap(objective - constant, bound - constant), 1.0)
+    omega = coupling.omega(best)
+    return CoupledSolution(best, omega, objective, gap, gap <= tol, np.array(history), multipliers)
+
+
+RHO = 1.0
+INNER = 0.1
+SHR = 0.5
+BAL = 1e99
