@@ -55,6 +55,7 @@ def entity_score(table: Table, tables: list[Table]) -> tuple[int, ...]:
         len(table.columns) > 2 and _named(table, _LABELS) is not None,
         parents.count(name_key(table.name)),
         len(table.columns),
+        _named(table, _LABELS) is not None,
     )
 
 
@@ -75,9 +76,13 @@ def evident_link_roles(table: Table, alone: bool) -> Roles:
     member, group = _named(table, ("id",)), _named(table, ("group",))
     if member and group and not alone:
         roles = _with_details(table, {member: "id", group: "group"})
-        if len(roles) == len(table.columns) and _named(table, _LABELS) is None:
+        # Two columns and a row for each id are as likely to be the entities and their classes.
+        is_plain = len(roles) == len(table.columns) and _named(table, _LABELS) is None
+        if name_key(table.name) == "memberships" or (
+            is_plain and (len(roles) > 2 or not len(table) or not _is_distinct(table, member))
+        ):
             return {column: role for column, role in roles.items() if role != "weight"}
-    if len(table.columns) in (2, 3) and _named(table, _LABELS) is None:
+    if len(table.columns) in (2, 3) and _named(table, ("id", *_LABELS)) is None:
         first, second, *_ = table.columns
         cells = table.sample(first)
         fractional = pc.any(pc.match_substring_regex(cells, r"^-?\d*[.,]\d+$")).as_py()

@@ -208,7 +208,7 @@ class Linker:
             row = 0 if weights is None else int((weights < 0).argmax())
             raise InputError(
                 f"{table.where(row)}: the weight {quoted(table.text(column)[row].as_py())} is "
-                f"not a number of 0 or more. Correct it, or give {quoted(column)} the role 'ignore'."
+                f"not a number of 0 or more. Correct it, or ignore the column {quoted(column)}."
             )
         self._notes += numbers.notes
         return weights

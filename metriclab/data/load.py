@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+import pyarrow as pa
+
 from metriclab.data.assembly import assemble
 from metriclab.data.dataset import RelationalData, TaskData
 from metriclab.data.layout import choose_layout
@@ -37,4 +39,7 @@ def load(
         InputError: Naming the file, the row or column, and the remedy.
     """
     layout = choose_layout(read_tables(source, encoding), roles, entities)
-    return assemble(layout, directed=directed, bins=bins, decimal=decimal, unknown_ids=unknown_ids)
+    data = assemble(layout, directed=directed, bins=bins, decimal=decimal, unknown_ids=unknown_ids)
+    del layout
+    pa.default_memory_pool().release_unused()  # Arrow would keep the memory that held the text
+    return data

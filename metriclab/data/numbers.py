@@ -1,6 +1,7 @@
 """Numbers as people type them: decimal commas, thousands separators, units and gaps."""
 
 import re
+from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
@@ -30,11 +31,11 @@ def is_number(text: str) -> bool:
 
 
 def holds_numbers(cells: pa.ChunkedArray) -> bool:
-    """Whether most cells are numbers, in either convention."""
-    return _plain(cells) is not None or any(
-        np.isfinite(_read(_simplified(cells.combine_chunks()), mark)[0]).mean() > 0.5
-        for mark in _SPELLINGS
-    )
+    """Whether most cells are numbers or gaps, in either convention."""
+    if _plain(cells) is not None:
+        return True
+    point, comma = _words_by_mark(cells)
+    return bool((point & comma).mean() < 0.5)
 
 
 class NumberReader:
@@ -76,11 +77,8 @@ class NumberReader:
             values, words = zip(*(p._values_and_words(column) for p in self._parts), strict=True)
             return np.concatenate(values), np.concatenate(words)
         cells = self._table.columns[column]
-        point_may_group = self._table.separator in (";", "\t") or self._decimal == ","
         plain = _plain(cells)
-        if plain is not None and (
-            not point_may_group or cells.type != pa.string() or _rules_out_grouping(cells)
-        ):
+        if plain is not None and not _points_may_group(cells):
             return plain, np.zeros(len(cells), dtype=bool)
         codes, distinct = factorize(cells)
         distinct = _simplified(distinct)
@@ -98,43 +96,56 @@ class NumberReader:
         table = self._table
         if self._marks_seen is None:
             self._marks_seen = {m for name in table.columns for m in _marks(table.sample(name))}
-        if len(self._marks_seen) == 1:
-            return next(iter(self._marks_seen))
-        cell = table.text(column)[row].as_py()
-        if table.separator == ";" or ("," in cell and table.separator != ","):
+        cell, seen = table.text(column)[row].as_py(), self._marks_seen
+        has_comma = "," in cell
+        if seen == {"."}:
+            return "."
+        if seen == {","} and (has_comma or table.separator in (";", "\t")):
+            return ","
+        if "," in seen or table.separator == ";" or (has_comma and table.separator != ","):
             raise InputError(
                 f"{table.where(row)}: {quoted(cell)} in column {quoted(column)} could have a "
                 "decimal mark or a thousands separator. Set the decimal mark to '.' or ',' "
                 "(the option 'decimal')."
             )
-        self._notes.setdefault(
-            "mark",
-            f"{table.origin}: the decimal mark was taken to be a point, as for {quoted(cell)} in "
-            f"{quoted(column)}. If it is a comma, set the option 'decimal'.",
-        )
+        if has_comma or table.separator == "\t":
+            self._notes.setdefault(
+                "mark",
+                f"{table.origin}: the decimal mark was taken to be a point, as for {quoted(cell)} "
+                f"in {quoted(column)}. If it is a comma, set the option 'decimal'.",
+            )
         return "."
 
 
 def _plain(cells: pa.ChunkedArray) -> Floats | None:
     """The quick way, for numbers as programs write them."""
-    try:
-        if cells.type == pa.string():
-            is_gap = pc.is_in(pc.ascii_lower(cells), _NUMBER_GAPS)
-            cells = pc.if_else(is_gap, None, cells) if pc.any(is_gap).as_py() else cells
+    with suppress(pa.ArrowInvalid):
         return cells.cast(pa.float64(), safe=False).to_numpy()
-    except pa.ArrowInvalid:
-        return None
+    with suppress(pa.ArrowInvalid):
+        is_gap = pc.is_in(pc.ascii_lower(cells), _NUMBER_GAPS)
+        return pc.if_else(is_gap, None, cells).cast(pa.float64()).to_numpy()
+    return None
 
 
-def _rules_out_grouping(cells: pa.ChunkedArray) -> bool:
-    """Whether points in these cells, if there are any, must be decimal points."""
-    return not pc.any(pc.match_substring(cells, ".")).as_py() or "." in _marks(cells[:100])
+def _points_may_group(cells: pa.ChunkedArray) -> bool:
+    """Whether there are points, and the first cells leave open that they separate thousands."""
+    if cells.type != pa.string():
+        return False
+    not_thousands = r"\.(\d{0,2}|\d{4,})$|^[+-]?0?\.|\d{4}\."
+    return (
+        not pc.any(pc.match_substring_regex(cells[:200], not_thousands)).as_py()
+        and pc.any(pc.match_substring(cells, ".")).as_py()
+    )
+
+
+def _words_by_mark(cells: pa.ChunkedArray) -> list[Bools]:
+    simple = _simplified(cells.combine_chunks())
+    return [_read(simple, mark)[1] for mark in _SPELLINGS]
 
 
 def _marks(cells: pa.ChunkedArray) -> set[str]:
     """The decimal marks that some number among these cells allows and the other does not."""
-    simple = _simplified(cells.combine_chunks())
-    point, comma = (_read(simple, mark)[1] for mark in _SPELLINGS)
+    point, comma = _words_by_mark(cells)
     if (point & comma).sum() > len(cells) / 2:
         return set()
     return {mark for mark, only in ((".", comma & ~point), (",", point & ~comma)) if only.any()}

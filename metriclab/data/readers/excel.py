@@ -23,17 +23,25 @@ def read_workbook(
         _check_size(content, origin, allowance)
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
     limits.check_table_count(origin, len(workbook.sheet_names))
-    sheets = {
-        sheet: rows
-        for sheet in workbook.sheet_names
-        if (rows := workbook.get_sheet_by_name(sheet).to_python(skip_empty_area=False))
-    }
+    merges = ".ods" not in origin.lower()  # calamine cannot list that format's merged cells
+    sheets = {s: rows for s in workbook.sheet_names if (rows := _rows(workbook, s, merges))}
     return [
         table_from_grid(
             _grid(rows), sheet if len(sheets) > 1 else name, f"{origin}, sheet {quoted(sheet)}"
         )
         for sheet, rows in sheets.items()
     ]
+
+
+def _rows(workbook: CalamineWorkbook, name: str, merges: bool) -> list[list[Any]]:
+    """A sheet's cells. A cell merged down a column stands for every row that it covers."""
+    sheet = workbook.get_sheet_by_name(name, load_merged_cells=merges)
+    rows = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges if merges else ():
+        for row in rows[top + 1 : bottom + 1]:
+            if left == right < len(row):
+                row[left] = rows[top][left]
+    return rows
 
 
 def _grid(rows: list[list[Any]]) -> list[pa.ChunkedArray]:
