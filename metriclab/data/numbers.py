@@ -22,7 +22,10 @@ _SPELLINGS = {
     r"(e[+-]?\d+)?$|^[+-]?inf(inity)?$",
     ",": r"^[+-]?(\d+,?\d*|,\d+|[1-9]\d{0,2}([. '’]\d{3})+(,\d*)?)(e[+-]?\d+)?$|^[+-]?inf(inity)?$",
 }
-_UNIT = r"^(?P<sign>[+-]?)(?P<before>[$€£¥] ?)?(?P<number>.*\d)(?P<after> ?[%$€£¥]| [\pL°/]+\d?)?$"
+_UNIT = (
+    r"^(?P<sign>[+-]?)(?P<before>[$€£¥] ?)?(?P<number>[\d.,'’ ]*\d)"
+    r"(?P<after> ?[%$€£¥]| ?[\pL°/]+[23]?)?$"
+)
 _FEW_STRAY_WORDS = 5
 
 
@@ -155,12 +158,14 @@ def _simplified(cells: pa.Array) -> pa.Array:
     """Lower case, with plain digits, spaces and signs, and without a unit that all share."""
     cells = pc.utf8_lower(pc.utf8_normalize(cells, "NFKC"))
     cells = pc.replace_substring(cells, "−", "-")
-    if not pc.any(pc.match_substring_regex(cells, r"[%$€£¥]|\d [\pL°]")).as_py():
+    if not pc.any(pc.match_substring_regex(cells, r"[%$€£¥]|\d [\pL°]|\d[\pL°]+$")).as_py():
         return cells
     pieces = pc.extract_regex(cells, _UNIT)
     sign, before, number, after = pieces.flatten()
     units = pc.utf8_trim_whitespace(pc.binary_join_element_wise(before, after, ""))
-    if len(set(units.unique().to_pylist()) - {None, ""}) > 1:
+    kinds = set(units.unique().to_pylist()) - {None}
+    # A bare number may stand among prices, but 50% or 3 million among bare numbers is a slip.
+    if len(kinds) > 1 and not (len(kinds) == 2 and "" in kinds and kinds & set("$€£¥")):
         return cells
     return pc.coalesce(pc.binary_join_element_wise(sign, number, ""), cells)
 

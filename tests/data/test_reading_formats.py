@@ -107,6 +107,24 @@ def test_gml_and_pajek(write, name, tmp_path):
     assert dict(data.relations["g"].adjacency.todok()) == {(0, 1): 2, (2, 1): 1}
 
 
+def test_every_section_of_a_pajek_file_is_read(read):
+    text = '*Vertices 3\n1 "a"\n*Arcs :1 "asks"\n1 2\n% remark\n*Edgeslist :2 "knows"\n1 2 3\n'
+    data = read({"g.net": text})
+    assert list(data.ids) == ["a", "2", "3"]
+    found = {name: (links.size, links.directed) for name, links in data.relations.items()}
+    assert found == {"asks": (1, True), "knows": (2, False)}
+    two_mode = read({"g.net": "*Vertices 3 2\n*Edges\n1 3\n2 3\n"})
+    assert (len(two_mode), two_mode.relations["g groups"].size) == (2, 2)
+    with pytest.raises(InputError, match="two vertices named 'a'"):
+        read({"g.net": '*Vertices 2\n1 "a"\n2 "a"\n'})
+
+
+def test_long_ids_that_pandas_made_floats_still_match():
+    people = pd.DataFrame({"id": [10**12, 3], "label": [0, 1]})
+    links = pd.DataFrame({"source": [3, 3], "target": [10**12, None]})
+    assert metriclab.load({"people": people, "knows": links}).relations["knows"].size == 1
+
+
 def test_a_sheet_with_merged_cells_and_numbers_typed_as_text(tmp_path):
     book = openpyxl.Workbook()
     for row in [("id", "pay", "height", "label"), (1, "1.925", "1,5", "u"), (2, 980, "1,75", None)]:
@@ -141,7 +159,7 @@ def company(tmp_path):
             CREATE TABLE team (n INTEGER PRIMARY KEY, name);
             CREATE TABLE "staff""; --" (
                 n INTEGER PRIMARY KEY, pay, boss REFERENCES "staff""; --", team REFERENCES team);
-            CREATE VIEW endless AS WITH c(x) AS (SELECT 1 UNION ALL SELECT x FROM c) SELECT x FROM c;
+            CREATE VIEW loop AS WITH c(x) AS (SELECT 1 UNION ALL SELECT x FROM c) SELECT x FROM c;
             INSERT INTO team VALUES (1, 'sales'), (2, 'design');
             INSERT INTO "staff""; --" VALUES (1, 5.5, NULL, 1), (2, 4.5, 1, 1), (3, 3.5, 1, 2);
         """)

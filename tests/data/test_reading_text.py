@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import re
 
 import numpy as np
 import pytest
@@ -25,6 +26,7 @@ SAVED = {
     "thousands spaces": EUROPEAN.replace("1234567", "1\u00a0234\u00a0567"),
     "thousands commas": CLEAN.replace("1925", '"1,925"'),
     "currency": CLEAN.replace("1925", '"$1,925.00"').replace("980", "$980"),
+    "units": re.sub(r"(\.\d+),", r"\1m,", CLEAN),
     "tabs": CLEAN.replace(",", "\t"),
     "windows": EUROPEAN.replace("\n", "\r\n").encode("cp1252"),
     "old mac line ends": CLEAN.replace("\n", "\r"),
@@ -61,6 +63,10 @@ def test_the_clean_file_is_read_as_typed(read):
     assert data.notes == ()
 
 
+def test_apostrophes_are_not_quotes(read):
+    assert list(read("id;name;x\n1;a;1\n2;b,c;2\n3;\"d';,'e\";3\n").names) == ["a", "b,c", "d';,'e"]
+
+
 def test_another_encoding_can_be_named(read):
     cyrillic = "id,label\n1,север\n2,юг\n".encode("cp1251")
     assert read(cyrillic, encoding="cp1251").classes == ("север", "юг")
@@ -83,12 +89,14 @@ def test_a_number_that_reads_either_way_is_asked_about(read, cell, point, comma)
     ("text", "message"),
     [
         (CLEAN.replace("980", "about 980"), "row 4: column 'income' holds numbers.*'about 980'"),
+        (CLEAN.replace("980", "3 million"), "row 4: column 'income'"),
         ("Title\n\n" + CLEAN.replace("980", "9x0"), "row 6: column 'income'"),
         (CLEAN.replace("Ann", "Lee, Ann"), "row 4 has more cells than the header"),
         (CLEAN.replace("2.25,north", '2.25,"north'), "row 4 opens a quote"),
         (CLEAN.replace("Ann", '"Ann'), "row 4 opens a quote"),
         (CLEAN.replace("height", "income"), "2 columns named 'income'"),
         (CLEAN.replace("c,Ann", ",Ann"), "row 4: 'id' is blank"),
+        ("source,target\na,b\nLee, Ann,b\n", "row 3 has more cells than the header"),
         ("id,x,label\n", "no rows"),
         ("", "is empty"),
         (bytes(range(256)), "does not look like text"),

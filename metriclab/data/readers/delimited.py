@@ -68,9 +68,8 @@ def _first_lines(content: bytes) -> list[str]:
 def _separator(content: bytes, spaces_too: bool) -> str:
     lines = _first_lines(content)
     share = max(1, _SNIFFED_CHARACTERS * len(lines) // max(1, sum(map(len, lines))))
-    sample = "\n".join(
-        line.rstrip("\n").replace("\0", "")[:_SNIFFED_CHARACTERS] for line in lines[-share:]
-    )
+    sample = "\n".join(line.rstrip("\n")[:_SNIFFED_CHARACTERS] for line in lines[-share:])
+    sample = re.sub(r"[\0'~]", "", sample)  # the sniffer fails on NUL, and takes these for quotes
     separators = [mark for mark in ",;\t|" if mark in sample] or [" "] * spaces_too or [","]
     dialect = clevercsv.Detector().detect(sample, delimiters=separators)
     return (dialect and dialect.delimiter) or separators[0]

@@ -1,5 +1,6 @@
 """Tables whose cells have types: data frames and Parquet files."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -49,7 +50,10 @@ def cell_text(value: object) -> str:
 def _cells(column: pd.Series) -> pa.ChunkedArray:
     if pd.api.types.is_any_real_numeric_dtype(column):
         is_sparse = isinstance(column.dtype, pd.SparseDtype)
-        return pa.chunked_array(pa.table({"": column.to_numpy() if is_sparse else column})[0])
+        numbers = pa.table({"": column.to_numpy() if is_sparse else column})[0]
+        with suppress(pa.ArrowInvalid):  # a gap turns pandas' integer ids into floats
+            return numbers.cast(pa.int64())
+        return numbers
     if isinstance(column.dtype, pd.StringDtype):
         return tidy(pa.table({"": column})[0])
     return tidy(pa.chunked_array([list(map(cell_text, column))], pa.string()))

@@ -9,9 +9,8 @@ import pandas as pd
 
 from metriclab.data.readers.delimited import as_utf8_text
 from metriclab.data.readers.frames import read_frame
+from metriclab.data.readers.pajek import parse_pajek
 from metriclab.data.table import Table
-
-_PAJEK_DRAWING = ("id", "x", "y", "shape")
 
 
 def read_graph_file(
@@ -22,7 +21,7 @@ def read_graph_file(
     elif suffix == ".gml":
         graph = _gml(as_utf8_text(content, origin, encoding))
     else:
-        graph = _pajek(as_utf8_text(content, origin, encoding))
+        graph = parse_pajek(as_utf8_text(content, origin, encoding), origin)
     return read_graph(graph, name, origin)
 
 
@@ -81,11 +80,3 @@ def _gml(text: str) -> nx.Graph:
     for _, attributes in graph.nodes(data=True):
         del attributes["label"]
     return nx.relabel_nodes(graph, names)
-
-
-def _pajek(text: str) -> nx.Graph:
-    graph = nx.parse_pajek([line for line in text.splitlines() if line.strip()])
-    for _, attributes in graph.nodes(data=True):
-        for name in _PAJEK_DRAWING:
-            attributes.pop(name, None)
-    return graph

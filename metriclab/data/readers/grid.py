@@ -105,6 +105,9 @@ def _header_place(rows: list[tuple[str, ...]]) -> int:
     filled = np.array([[bool(cell) for cell in row] for row in rows])
     # Counted from the fullest row on, since titles can outnumber the rows of a small table.
     used = filled[filled.sum(axis=1).argmax() :].mean(axis=0) >= 0.5
+    used &= filled.sum(axis=0) > 1
+    if not used.any():
+        return 0
     filled, width = filled[:, used], used.sum()
     counts = filled.sum(axis=1)
     spans = (counts > max(2, width / 2)) | (filled[:, -1] & (counts >= width - 1))
