@@ -1,0 +1,65 @@
+"""Information-theoretic metric learning (Davis, Kulis, Jain, Sra and Dhillon, ICML 2007)."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from metriclab.arrays import Floats
+from metriclab.learners.base import as_seed
+from metriclab.learners.labelled import check_positive, labelled_part, pair_differences
+from metriclab.learners.logdet import LogDetLearner
+from metriclab.solver.logdet import Loss
+from metriclab.solver.pairs import draw_pairs
+from metriclab.threads import single_blas_thread
+
+PERCENTILES = (5, 95)
+PERCENTILE_PAIRS = 2000
+
+
+class ITML(LogDetLearner):
+    """Minimises tr M − log det M − d + γ Σ (r − 1 − log r) over M ≻ 0.
+
+    r is a pair's d² over its bound, and the sum runs over the similar pairs above `bounds_[0]` and
+    the dissimilar pairs below `bounds_[1]`: the 5th and 95th percentiles of squared Euclidean
+    distance. That is the paper's problem with its slack variables solved for. `n_constraints`
+    pairs of each kind are drawn, and those of zero length skipped.
+    """
+
+    def __init__(
+        self,
+        gamma: float = 1.0,
+        n_constraints: int = 1000,
+        tol: float = 1e-4,
+        max_iter: int = 200,
+        random_state: Any = 0,
+    ) -> None:
+        self.gamma = gamma
+        self.n_constraints = n_constraints
+        self.tol = tol
+        self.max_iter = max_iter
+        self.random_state = random_state
+
+    @single_blas_thread()
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        self._check_counts("n_constraints", "max_iter")
+        check_positive(gamma=self.gamma)
+        points, codes = labelled_part(*self._check_data(X, y))
+        seed = as_seed(self.random_state)
+        first, second = draw_pairs(codes, PERCENTILE_PAIRS, seed).T
+        squares = np.sum((points[first] - points[second]) ** 2, axis=1)
+        self.bounds_ = np.percentile(squares[squares > 0] if squares.any() else 1.0, PERCENTILES)
+
+        differences = pair_differences(points, codes, self.n_constraints, seed)
+        apart = differences.any(axis=-1)
+        similar = np.nonzero(apart)[0] == 0
+        floors, ceilings = np.where(similar, 1, 0.0), np.where(similar, np.inf, 1)
+
+        def loss(ratios: Floats) -> Loss:
+            r = np.minimum(np.maximum(ratios, floors), ceilings)  # 1 where the bound is met
+            value = self.gamma * float(np.sum(r - 1 - np.log(r)))
+            return Loss(value, self.gamma * (1 - 1 / r), self.gamma**0.5 * (r != 1) / r)
+
+        in_bounds = differences / np.sqrt(self.bounds_)[:, None, None]
+        self._minimise(in_bounds[apart][None], loss)
+        return self
