@@ -1,0 +1,85 @@
+"""Local Fisher discriminant analysis (Sugiyama, JMLR 2007)."""
+
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from metriclab.arrays import Floats
+from metriclab.learners.base import MetricLearner
+from metriclab.learners.labelled import check_positive, labelled_part
+from metriclab.learners.neighbours import distance_factors, row_blocks
+from metriclab.solver.psd import project_psd
+from metriclab.threads import single_blas_thread
+
+ROUNDING = 1e-13  # of a squared distance, beside the squared lengths that it is computed from
+LEAST_EXPONENT = -100  # exp is slow where it underflows
+
+
+class LFDA(MetricLearner):
+    """M = Σ λ φφᵀ over the solutions of S_b φ = λ S_w φ with φᵀ S_w φ = 1, or S_w⁻¹ S_b S_w⁻¹.
+
+    Each S is ½ Σ Wᵢⱼ (xᵢ − xⱼ)(xᵢ − xⱼ)ᵀ. Inside a class of n_c rows, W is A / n_c for S_w and
+    A (1/n − 1/n_c) for S_b; across classes it is 0 and 1/n. Aᵢⱼ = exp(−‖xᵢ − xⱼ‖² / sᵢsⱼ), and s is
+    the distance to the `n_neighbors`-th classmate at a non-zero distance. On standardised columns,
+    S_w gains `ridge` times its mean eigenvalue, since it is often singular.
+    """
+
+    def __init__(self, n_neighbors: int = 7, ridge: float = 1e-3) -> None:
+        self.n_neighbors = n_neighbors
+        self.ridge = ridge
+
+    @single_blas_thread()
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        self._check_counts("n_neighbors")
+        check_positive(ridge=self.ridge)
+        points, codes = labelled_part(*self._check_data(X, y))
+        points -= points[0]  # so that a constant column is exactly zero
+        points -= points.mean(axis=0)
+        n, d = points.shape
+        total = points.T @ points
+        within, between = np.zeros((d, d)), total.copy()
+        for code in np.unique(codes):
+            members = points[codes == code]
+            members -= members.mean(axis=0)
+            local = _local_scatter(members, self.n_neighbors)
+            within += local / len(members)
+            between += local * (1 / n - 1 / len(members)) - len(members) / n * members.T @ members
+        spreads = np.sqrt(np.where(total.diagonal() > 0, total.diagonal(), 1))
+        units = np.outer(spreads, spreads)
+        within, between = within / units, between / units
+        within += self.ridge * max(within.trace() / d, 1e-9) * np.eye(d)
+        inverse = np.linalg.inv(within)
+        self._set_metric(project_psd(inverse @ between @ inverse) / units)
+        return self
+
+
+def _local_scatter(members: Floats, n_neighbors: int) -> Floats:
+    """½ Σ Aᵢⱼ (xᵢ − xⱼ)(xᵢ − xⱼ)ᵀ = Xᵀ (diag(A 1) − A) X, for one centred class."""
+    n = len(members)
+    left, right = distance_factors(members)
+    scales = _local_scales(left, right, n_neighbors)[:, None]
+    left, right = -left / scales, right / scales
+    padded = np.column_stack([members, np.ones(n)])
+    sums = np.zeros_like(padded)  # A X, and A 1
+    for rows in row_blocks(n, n):
+        # A is symmetric: only the part from the diagonal rightwards is computed.
+        affinity = left[rows] @ right[rows.start :].T
+        np.exp(affinity.clip(LEAST_EXPONENT, 0, out=affinity), out=affinity)
+        sums[rows] += affinity @ padded[rows.start :]
+        sums[rows.stop :] += affinity[:, len(affinity) :].T @ padded[rows]
+    return members.T @ (members * sums[:, -1:] - sums[:, :-1])
+
+
+def _local_scales(left: Floats, right: Floats, n_neighbors: int) -> Floats:
+    """Each row's s; the farthest classmate stands in where there are too few."""
+    n = len(left)
+    zero, count = ROUNDING * right[:, -1:], min(n_neighbors, n)
+    nearest = np.empty((n, count))
+    for rows in row_blocks(n, n):
+        squares = left[rows] @ right.T
+        squares[squares <= zero[rows]] = np.inf
+        squares.partition(count - 1)
+        nearest[rows] = squares[:, :count]
+    farthest = nearest.max(axis=1, where=np.isfinite(nearest), initial=0)
+    return np.sqrt(np.where(farthest > 0, farthest, 1))
