@@ -10,6 +10,7 @@ MAX_ROWS = 20_000_000
 MAX_COLUMNS = 20_000
 MAX_CELLS = 200_000_000
 MAX_SHEET_CELLS = 20_000_000  # a spreadsheet's cell costs far more memory than a CSV's
+MAX_GRAPH_BYTES = 200_000_000  # NetworkX needs many times a file's size
 MAX_GRAPH_NODES = 500_000  # that a Pajek file may declare in one short line
 MAX_RELATIONS = 500
 

@@ -42,7 +42,7 @@ def load_report(data: Dataset) -> LoadReport:
     features = data.features
     return LoadReport(
         summary=f"{len(data):,} entities ({len(labelled):,} labelled), "
-        f"{counted(features.shape[1], 'feature')}, {len(data.classes):,} classes, "
+        f"{counted(features.shape[1], 'feature')}, {counted(len(data.classes), 'class')}, "
         f"{counted(len(structure), structure.columns[0])}",
         classes=pd.DataFrame({"class": data.classes, "entities": sizes}),
         structure=structure,

@@ -7,6 +7,7 @@ from typing import Any
 import networkx as nx
 import pandas as pd
 
+from metriclab.data.limits import MAX_GRAPH_BYTES, check_limit
 from metriclab.data.readers.delimited import as_utf8_text
 from metriclab.data.readers.frames import read_frame
 from metriclab.data.readers.pajek import parse_pajek
@@ -16,6 +17,7 @@ from metriclab.data.table import Table
 def read_graph_file(
     content: bytes, suffix: str, name: str, origin: str, encoding: str | None
 ) -> list[Table]:
+    check_limit(origin, len(content), MAX_GRAPH_BYTES, "bytes", "Save it as CSV tables.")
     if suffix == ".graphml":
         graph = nx.read_graphml(io.BytesIO(content), force_multigraph=True)
     elif suffix == ".gml":

@@ -28,7 +28,6 @@ _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _GRAPHS = (".graphml", ".gml", ".net", ".paj", ".pajek")
 _DATABASES = (".sqlite", ".sqlite3", ".db")
 _FORMATS = (*_DELIMITED, *_WORKBOOKS, *_GRAPHS, *_DATABASES, ".parquet", ".pq")
-SUFFIXES = (*_FORMATS, ".gz", ".zip")
 _NOT_DATA = re.compile(r"[.~]|(readme|licen[cs]e|source|notes?|citation)\b.*txt$", re.IGNORECASE)
 
 
