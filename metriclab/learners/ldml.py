@@ -37,9 +37,9 @@ class LDML(MetricLearner):
 
     def __init__(
         self,
-        pull: float = 1.0,
-        push: float = 0.5,
-        evenness: float = 1.0,
+        pull: float = 5.0,
+        push: float = 0.9,
+        evenness: float = 0.3,
         floor: float = 0.1,
         source_lam: float = 1e-3,
         n_constraints: int = 5000,
