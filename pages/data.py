@@ -1,0 +1,44 @@
+"""Did my files load as I meant?"""
+
+import streamlit as st
+
+from metriclab.data.dataset import TaskData
+from metriclab.data.report import has_many_numeric_classes
+from metriclab.ui import datasets
+from metriclab.ui.load_report import show_load_report, template_downloads
+from metriclab.ui.reading_controls import reading_controls
+from metriclab.ui.text import code_span
+from metriclab.ui.upload import file_uploader
+
+st.header("Did my files load as I meant?")
+upload = file_uploader()
+data = datasets.current()
+
+if upload is None:
+    template_downloads()
+    show_load_report(data, datasets.current_title())
+    st.stop()
+
+if upload.error is not None:
+    st.error(f"**Not loaded.** The data set in use stays as it was.\n\n{code_span(upload.error)}")
+elif upload.data is not None and upload.data.digest != data.digest:
+    st.button(f"Use {code_span(upload.title)} again", on_click=upload.use, type="primary")
+else:
+    message, link = st.columns([3, 1], vertical_alignment="center")
+    if has_many_numeric_classes(data):
+        message.warning("Loaded, but every number in the label is a class. Cut it into bins below.")
+    elif data.classes:
+        message.success(f"Loaded {code_span(upload.title)}. Check the columns below, then train.")
+    else:
+        message.warning(
+            "Loaded, but without labels. Give the role **label** to a column of classes."
+        )
+    page = "pages/transfer.py" if isinstance(data, TaskData) else "pages/relational.py"
+    link.page_link(page, label="**Train on this data**", icon=":material/arrow_forward:")
+
+controls, report = st.columns(2, gap="large")
+with controls:
+    reading_controls(upload)
+    template_downloads()
+with report:
+    show_load_report(data, datasets.current_title())

@@ -1,0 +1,98 @@
+"""The Data page, without a browser."""
+
+import shutil
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+import metriclab
+from metriclab.locations import APP_FOLDER
+
+PEOPLE = "Person;Pay;Team;Floor\n" + "".join(
+    f"p{i};{i * i},5;{'ab'[i % 2]};{i % 3}\n" for i in range(30)
+)
+CALLS = "From,To\np1,p2\np2,p3\n"
+
+
+@pytest.fixture
+def home(tmp_path):
+    """An app with the real Data page, and blank pages beside it so that nothing trains."""
+    (tmp_path / "pages").mkdir()
+    shutil.copy(APP_FOLDER / "pages" / "data.py", tmp_path / "pages")
+    for script in ("home.py", "pages/relational.py", "pages/transfer.py"):
+        (tmp_path / script).touch()
+    return tmp_path / "home.py"
+
+
+class Visitor:
+    def __init__(self, home):
+        self.app = AppTest.from_file(home, default_timeout=60).run()
+        self.app.switch_page("pages/data.py").run()
+
+    def upload(self, **files):
+        parts = [(f"{name}.csv", text.encode(), "text/csv") for name, text in files.items()]
+        self.app.file_uploader[0].set_value(parts).run()
+        assert not self.app.exception
+
+    def choose(self, key, start):
+        box = self.app.selectbox(key=key)
+        box.set_value([text.startswith(start) for text in box.options].index(True)).run()
+        assert not self.app.exception
+
+    @property
+    def in_use(self):
+        return next(text.value for text in self.app.markdown if text.value.startswith("In use"))
+
+    @property
+    def data(self):
+        return self.app.session_state["upload"].data
+
+
+@pytest.fixture
+def visitor(home):
+    visitor = Visitor(home)
+    visitor.upload(people=PEOPLE, calls=CALLS)
+    return visitor
+
+
+def test_an_upload_is_used_at_once_and_by_its_visitor_alone(visitor, home):
+    assert "people.csv" in visitor.in_use
+    assert visitor.app.get("page_link")[0].proto.page == "relational"
+    assert "Countries" in Visitor(home).in_use
+
+
+def test_corrections_apply_and_survive_a_page_switch(visitor, tmp_path):
+    visitor.choose("role people.Team", "label")
+    visitor.choose("role people.Pay", "label")
+    visitor.choose("reading bins", "3")
+    visitor.choose("direction calls", "directed")
+    for page in ("relational", "data"):
+        visitor.app.switch_page(f"pages/{page}.py").run()
+    assert "2 features, 3 classes" in visitor.in_use
+    assert visitor.data.relations["calls"].directed
+    visitor.choose("role people.Floor", "relation")
+    assert "1 feature, 3 classes, 2 relations" in visitor.in_use
+
+    (tmp_path / "people.csv").write_text(PEOPLE)
+    (tmp_path / "calls.csv").write_text(CALLS)
+    again = metriclab.load(tmp_path, **visitor.app.session_state["upload"].options)
+    assert again.digest == visitor.data.digest
+
+
+def test_a_failed_upload_keeps_the_data_set_and_can_be_mended(visitor):
+    before = visitor.in_use
+    visitor.upload(people=PEOPLE, calls=CALLS + "p1,<b>zed</b>\n")
+    assert "` calls.csv, row 4: the id '<b>zed</b>'" in visitor.app.error[0].value
+    assert visitor.in_use == before
+    visitor.choose("reading unknown_ids", "Add")
+    assert "31 entities" in visitor.in_use
+
+
+def test_a_table_can_be_turned_into_links_and_back(home):
+    visitor = Visitor(home)
+    visitor.upload(pairs="p,q,r,s\n1,2,3,4\n2,5,6,7\n")
+    for column, role in (("r", "category"), ("p", "source"), ("q", "target")):
+        visitor.choose(f"role pairs.{column}", role)
+    assert "3 entities" in visitor.in_use
+    visitor.choose("reading entities", "pairs.csv")
+    assert "2 entities" in visitor.in_use
