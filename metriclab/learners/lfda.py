@@ -5,15 +5,15 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from metriclab.arrays import Floats
+from metriclab.arrays import Floats, Ints
 from metriclab.learners.base import MetricLearner
 from metriclab.learners.labelled import check_positive, labelled_part
-from metriclab.learners.neighbours import distance_factors, row_blocks
+from metriclab.learners.neighbours import count_copies, distance_factors, pop_smallest, row_blocks
 from metriclab.solver.psd import project_psd
 from metriclab.threads import single_blas_thread
 
-ROUNDING = 1e-13  # of a squared distance, beside the squared lengths that it is computed from
-LEAST_EXPONENT = -100  # exp is slow where it underflows
+CLEAR_OF_ROUNDING = 1e3  # how many times its rounding error an s² must be
+LEAST_EXPONENT = -40  # arithmetic is slow where it underflows
 
 
 class LFDA(MetricLearner):
@@ -56,30 +56,42 @@ class LFDA(MetricLearner):
 
 def _local_scatter(members: Floats, n_neighbors: int) -> Floats:
     """½ Σ Aᵢⱼ (xᵢ − xⱼ)(xᵢ − xⱼ)ᵀ = Xᵀ (diag(A 1) − A) X, for one centred class."""
-    n = len(members)
-    left, right = distance_factors(members)
-    scales = _local_scales(left, right, n_neighbors)[:, None]
-    left, right = -left / scales, right / scales
-    padded = np.column_stack([members, np.ones(n)])
+    copies = count_copies(members)
+    members, copies = members[copies > 0], copies[copies > 0]
+    n, d = members.shape
+    if n == 1:
+        return np.zeros((d, d))
+    unit = np.abs(members).max()  # keeps the squares within single precision's range
+    left, right = distance_factors(members / unit)
+    # Single precision is twice as fast, and enough unless neighbours are very close.
+    for dtype in (np.float32, np.float64):
+        squares = _squared_scales(left.astype(dtype), right.astype(dtype), copies, n_neighbors)
+        least = CLEAR_OF_ROUNDING * np.finfo(dtype).eps * right[:, -1]
+        if np.all(squares > least):
+            break
+    scales = np.sqrt(np.maximum(squares, least))[:, None]
+    left, right = (-left / scales).astype(dtype), (right / scales).astype(dtype)
+    weighted = np.column_stack([members / unit, np.ones(n)]) * copies[:, None]
+    padded = weighted.astype(dtype)
     sums = np.zeros_like(padded)  # A X, and A 1
     for rows in row_blocks(n, n):
         # A is symmetric: only the part from the diagonal rightwards is computed.
         affinity = left[rows] @ right[rows.start :].T
         np.exp(affinity.clip(LEAST_EXPONENT, 0, out=affinity), out=affinity)
+        np.fill_diagonal(affinity, 0)  # it would cancel, but for rounding
         sums[rows] += affinity @ padded[rows.start :]
         sums[rows.stop :] += affinity[:, len(affinity) :].T @ padded[rows]
-    return members.T @ (members * sums[:, -1:] - sums[:, :-1])
+    return unit * weighted[:, :-1].T @ (members * sums[:, -1:] - unit * sums[:, :-1])
 
 
-def _local_scales(left: Floats, right: Floats, n_neighbors: int) -> Floats:
-    """Each row's s; the farthest classmate stands in where there are too few."""
-    n = len(left)
-    zero, count = ROUNDING * right[:, -1:], min(n_neighbors, n)
-    nearest = np.empty((n, count))
-    for rows in row_blocks(n, n):
-        squares = left[rows] @ right.T
-        squares[squares <= zero[rows]] = np.inf
-        squares.partition(count - 1)
-        nearest[rows] = squares[:, :count]
-    farthest = nearest.max(axis=1, where=np.isfinite(nearest), initial=0)
-    return np.sqrt(np.where(farthest > 0, farthest, 1))
+def _squared_scales(left: Floats, right: Floats, copies: Ints, n_neighbors: int) -> Floats:
+    """Each distinct row's s²; the farthest classmate stands in where there are too few."""
+    owners = np.arange(len(left)).repeat(np.minimum(copies, n_neighbors))
+    columns, count = np.ascontiguousarray(right[owners].T), min(n_neighbors, len(owners))
+    nearest = np.empty((len(left), count))
+    for rows in row_blocks(len(left), len(owners)):
+        squares = left[rows] @ columns
+        own = np.arange(*owners.searchsorted([rows.start, rows.stop]))
+        squares[owners[own] - rows.start, own] = np.inf
+        nearest[rows] = pop_smallest(squares, count)[1]
+    return nearest.max(axis=1, where=np.isfinite(nearest), initial=0)

@@ -11,7 +11,7 @@ from metriclab.data.labels import labelled_rows
 from metriclab.errors import InputError
 from metriclab.learners.base import MetricLearner, as_seed
 from metriclab.learners.labelled import check_positive, labelled_part
-from metriclab.learners.neighbours import distance_factors, row_blocks
+from metriclab.learners.neighbours import count_copies, distance_factors, pop_smallest, row_blocks
 from metriclab.solver.constraints import Constraints
 from metriclab.solver.dual import MAX_ITER, solve
 from metriclab.solver.psd import psd_root
@@ -64,7 +64,7 @@ class LMNN(MetricLearner):
         points, codes = labelled_part(all_points, all_codes)
         n, d = points.shape
         # One row stands for all its copies, or they would crowd out every other impostor.
-        copies = _count_copies(points, codes)
+        copies = count_copies(np.column_stack([points, codes]))
         distinct = np.flatnonzero(copies)
         anchors = distinct[np.bincount(codes)[codes[distinct]] > 1]
         rng = np.random.default_rng(as_seed(self.random_state))
@@ -114,16 +114,6 @@ class LMNN(MetricLearner):
         return self
 
 
-def _count_copies(X: Floats, codes: Ints) -> Ints:
-    """How often each row occurs in its class; zero for all but the first copy."""
-    rows = np.ascontiguousarray(np.column_stack([X, codes]) + 0.0)  # −0 becomes 0
-    as_bytes = rows.view(f"V{rows[0].nbytes}").ravel()
-    _, firsts, counts = np.unique(as_bytes, return_index=True, return_counts=True)
-    copies = np.zeros(len(X), dtype=np.intp)
-    copies[firsts] = counts
-    return copies
-
-
 def _nearest(
     X: Floats, codes: Ints, anchors: Ints, candidates: Ints, count: int, *, classmates: bool
 ) -> Ints:
@@ -139,7 +129,7 @@ def _nearest(
             squares = left[block] @ columns
             if classmates:
                 squares[np.arange(len(block)), others.searchsorted(block)] = np.inf
-            nearest = others[squares.argpartition(kept - 1)[:, :kept]]
+            nearest = others[pop_smallest(squares, kept)[0]]
             pairs.append(np.column_stack([block.repeat(kept), nearest.ravel()]))
     found = np.concatenate(pairs)
     return found[found[:, 0].argsort(kind="stable")]

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from metriclab.arrays import Floats
+from metriclab.arrays import Floats, Ints
 
-BLOCK_ENTRIES = 2**16  # small enough to stay in the processor's cache
+BLOCK_ENTRIES = 2**17  # small enough to stay in the processor's cache
 MIN_BLOCK_ROWS = 16
 
 
@@ -20,3 +20,26 @@ def distance_factors(X: Floats) -> tuple[Floats, Floats]:
 def row_blocks(n_rows: int, n_columns: int) -> Iterator[slice]:
     height = max(BLOCK_ENTRIES // n_columns, MIN_BLOCK_ROWS)
     return (slice(start, min(start + height, n_rows)) for start in range(0, n_rows, height))
+
+
+def pop_smallest(block: Floats, count: int) -> tuple[Ints, Floats]:
+    """Each row's `count` smallest entries, as columns and values; they become infinite.
+
+    For a few neighbours, repeated minima are several times faster than a partition.
+    """
+    rows = np.arange(len(block))
+    columns, values = np.empty((len(block), count), np.intp), np.empty((len(block), count))
+    for rank in range(count):
+        columns[:, rank] = best = block.argmin(axis=1)
+        values[:, rank], block[rows, best] = block[rows, best], np.inf
+    return columns, values
+
+
+def count_copies(X: Floats) -> Ints:
+    """How often each row occurs; zero for all but its first copy."""
+    rows = np.ascontiguousarray(X + 0.0)  # −0 becomes 0
+    as_bytes = rows.view(f"V{rows[0].nbytes}").ravel()
+    _, firsts, counts = np.unique(as_bytes, return_index=True, return_counts=True)
+    copies = np.zeros(len(X), dtype=np.intp)
+    copies[firsts] = counts
+    return copies

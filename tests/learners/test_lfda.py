@@ -29,20 +29,26 @@ def by_definition(X, y):
 def data():
     """A class of several blocks, one of repeated rows, one of four rows and one of one."""
     rng = np.random.default_rng(0)
-    y = np.repeat([0, 1, 2, 3], [400, 60, 4, 1])
+    y = np.repeat([0, 1, 2, 3], [500, 60, 4, 1])
     X = rng.normal(size=(len(y), 3)) * [1, 2, 3] + y[:, None]
     X[y == 1] = np.tile(X[y == 1][:6], (10, 1))
     return X, y
 
 
 def test_matches_the_pairwise_definition(data):
-    assert_allclose(LFDA(ridge=1e-12).fit(*data).metric_, by_definition(*data), rtol=1e-7)
+    assert_allclose(LFDA(ridge=1e-12).fit(*data).metric_, by_definition(*data), rtol=1e-4)
+
+
+def test_clusters_too_tight_for_single_precision_match_it_too(data):
+    X, y = data
+    X[:200] += 1e4
+    assert_allclose(LFDA(ridge=1e-15).fit(X, y).metric_, by_definition(X, y), rtol=1e-4)
 
 
 def test_does_not_depend_on_row_order(data):
     X, y = data
     order = np.random.default_rng(1).permutation(len(y))
-    assert_allclose(LFDA().fit(X[order], y[order]).metric_, LFDA().fit(X, y).metric_, rtol=1e-8)
+    assert_allclose(LFDA().fit(X[order], y[order]).metric_, LFDA().fit(X, y).metric_, rtol=1e-4)
 
 
 def test_separates_a_class_that_lies_on_both_sides_of_another():
