@@ -91,7 +91,10 @@ def test_every_form_of_countries_has_the_same_content(form, tmp_path, content):
 
 def test_sqlite_excel_and_graphml_score_as_the_csv_form_does(tmp_path):
     sources = [COUNTRIES, *(form(tmp_path) for form in (as_sqlite, as_excel, as_graphml))]
-    results = [metriclab.evaluate(metriclab.load(path), methods=["context"]) for path in sources]
+    results = [
+        metriclab.evaluate(metriclab.load(path), methods=["context"], tune=False)
+        for path in sources
+    ]
     csv_form, *others = (result.accuracy for (result,) in results)
     assert csv_form > 0.6
     assert others == [csv_form] * 3
