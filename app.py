@@ -1,1 +1,22 @@
 """The app's entry point: navigation, nothing else."""
+
+import streamlit as st
+
+from metriclab.locations import STYLE_SHEET
+from metriclab.ui.server import ROUTES, lifespan
+
+
+def main() -> None:
+    st.set_page_config("metriclab", "📐", layout="wide")
+    st.html(STYLE_SHEET)
+    pages = [
+        st.Page("pages/relational.py", title="Relational", default=True),
+        st.Page("pages/transfer.py", title="Transfer"),
+        st.Page("pages/compare.py", title="Compare"),
+        st.Page("pages/data.py", title="Data"),
+        st.Page("pages/learn.py", title="Learn"),
+    ]
+    st.navigation(pages, position="top").run()
+
+
+app = st.App(main, routes=ROUTES, lifespan=lifespan)

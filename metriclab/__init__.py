@@ -3,18 +3,25 @@
 from importlib import import_module
 from typing import Any
 
+from metriclab.learners.registry import METHODS
+
 # Imported on first use, so that `metriclab --help` loads no scientific library.
 _HOMES = {
     "InputError": "errors",
     "load": "data.load",
+    "load_sample": "data.samples",
     "RelationalData": "data.dataset",
     "TaskData": "data.dataset",
     "Links": "data.relations",
     "Memberships": "data.relations",
-    "MRML": "learners.mrml",
-    "RDML": "learners.rdml",
-    "TML": "learners.tml",
-    "MTML": "learners.mtml",
+    "ColumnEncoder": "data.columns",
+    "RelationalContext": "context.transformer",
+    "evaluate": "evaluation.experiments",
+    "predict": "evaluation.experiments",
+    "fit": "evaluation.model",
+    "load_model": "evaluation.model_file",
+    "save_model": "evaluation.model_file",
+    **{m.class_name: f"learners.{m.name}" for m in METHODS.values() if m.class_name},
 }
 __all__ = list(_HOMES)
 

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from metriclab.arrays import Ints, Texts
+from metriclab.data.labels import label_names
 from metriclab.data.relations import Relation
 
 
@@ -33,7 +34,7 @@ class Dataset:
         return self.class_names(self.codes)
 
     def class_names(self, codes: Ints) -> Texts:
-        return np.array([*self.classes, None], dtype=object)[codes]
+        return label_names(codes, self.classes)
 
     @cached_property
     def digest(self) -> str:

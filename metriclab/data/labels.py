@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from metriclab.arrays import Floats, Ints
+from metriclab.arrays import Ints, Texts
 
 UNKNOWN = -1
 
@@ -19,9 +19,9 @@ def encode_labels(y: ArrayLike) -> Ints:
     return pd.factorize(values)[0]
 
 
-def as_targets(codes: Ints) -> Floats:
-    """Codes in the form that an estimator's `y` takes: NaN where the class is unknown."""
-    return np.where(codes == UNKNOWN, np.nan, codes)
+def label_names(codes: Ints, classes: tuple[str, ...]) -> Texts:
+    """Each code's class, or None where it is unknown."""
+    return np.array([*classes, None], dtype=object)[codes]
 
 
 def hide(codes: Ints, rows: Ints) -> Ints:

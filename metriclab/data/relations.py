@@ -55,6 +55,9 @@ class Links:
         """For each entity, the weighted sum of `values` over those it links to."""
         return self.adjacency @ values
 
+    def among(self, entities: Ints) -> "Links":
+        return Links(self.matrix[entities][:, entities], self.directed)
+
     def neighbours(self, entity: int) -> Ints:
         return self.adjacency[[entity]].indices
 
@@ -98,6 +101,9 @@ class Memberships:
         """For each entity, the sum of `values` over the other members of each of its groups."""
         own_groups = np.diff(self.matrix.indptr)
         return self.matrix @ (self._members @ values) - (values.T * own_groups).T
+
+    def among(self, entities: Ints) -> "Memberships":
+        return Memberships(self.matrix[entities])
 
     def neighbours(self, entity: int) -> Ints:
         members = self._members[self.matrix[[entity]].indices].indices

@@ -22,8 +22,8 @@ class MRML(MetricLearner):
     """Minimises (1 − α) ℓ_labels + α ℓ_relations + (λ/2) ‖M − prior · I / d‖² over M ⪰ 0.
 
     Each ℓ is a mean of max(0, 1 + d²(anchor, near) − d²(anchor, far)), and every relation counts
-    alike. Of the `n_constraints` triplets, half come from the labels, drawn `"uniform"` or
-    `"mined"` from near neighbours. `solver="sgd"` runs `max_iter` steps of the paper's optimiser
+    alike. Of the `n_constraints` triplets, half come from the labels, drawn `"uniform"`, or
+    `"mined"`: every other one from near neighbours. `solver="sgd"` runs `max_iter` steps of the paper's optimiser
     and records them in `steps_`.
     """
 

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from metriclab.learners.base import MetricLearner, as_seed
+from metriclab.solver.constraints import Constraints
 from metriclab.solver.dual import MAX_ITER, TOLERANCE, solve
 from metriclab.solver.pairs import pair_constraints
 from metriclab.solver.stochastic import online_descent
@@ -41,9 +42,12 @@ class RDML(MetricLearner):
         self._check_choice("solver", "exact", "online")
         points, codes = self._check_data(X, y)
         seed = as_seed(self.random_state)
-        pairs = pair_constraints(points, codes, self.n_constraints, seed)
+        return self.fit_constraints(pair_constraints(points, codes, self.n_constraints, seed))
+
+    def fit_constraints(self, pairs: Constraints) -> Self:
+        """Learn from constraints already drawn."""
         if self.solver == "online":
-            centre = np.zeros((points.shape[1],) * 2)
+            centre, seed = np.zeros((pairs.left.shape[1],) * 2), as_seed(self.random_state)
             self._set_steps(online_descent(pairs, self.lam, centre, self.max_iter, seed))
         else:
             self._set_solution(solve(pairs, self.lam, tol=self.tol, max_iter=self.max_iter))

@@ -12,6 +12,7 @@ from metriclab.learners.tasks import split_tasks
 from metriclab.solver.constraints import Constraints
 from metriclab.solver.coupled import MAX_ROUNDS, CoupledSolution, solve_coupled
 from metriclab.solver.dual import TOLERANCE, solve
+from metriclab.solver.guessing import guess_labels, with_guessed_pairs
 from metriclab.solver.omega import SourceCoupling
 from metriclab.solver.pairs import pair_constraints
 from metriclab.solver.stochastic import online_descent
@@ -23,9 +24,11 @@ ONLINE_STEPS = 5000
 class TML(MetricLearner):
     """Minimises RDML's objective on the target, plus (λ₂/2) tr(Σ̃ Ω⁻¹ Σ̃ᵀ), over M and Ω.
 
-    The columns of Σ̃ are the sources' metrics, each learned alone by RDML with λ₁, and then M.
-    `omega_` follows the order of `tasks_`, target last. `solver="online"` replaces the last metric
-    step by the paper's online rule, and records it in `steps_`.
+    The columns of Σ̃ are the sources' metrics, each learned alone by RDML with `source_lam` (λ₁ if
+    it is None), and then M. `omega_` follows the order of `tasks_`, target last.
+    `semi_supervised` adds pairs of the target's unlabelled rows, if they form clear clusters.
+    `solver="online"` replaces the last metric step by the paper's online rule, and records it in
+    `steps_`.
     """
 
     def __init__(
@@ -33,6 +36,8 @@ class TML(MetricLearner):
         lam1: float = 1e-3,
         lam2: float = 1e-3,
         n_constraints: int = 5000,
+        source_lam: float | None = None,
+        semi_supervised: bool = False,
         solver: str = "exact",
         tol: float = TOLERANCE,
         max_iter: int = MAX_ROUNDS,
@@ -41,6 +46,8 @@ class TML(MetricLearner):
         self.lam1 = lam1
         self.lam2 = lam2
         self.n_constraints = n_constraints
+        self.source_lam = source_lam
+        self.semi_supervised = semi_supervised
         self.solver = solver
         self.tol = tol
         self.max_iter = max_iter
@@ -59,12 +66,14 @@ class TML(MetricLearner):
         self._check_choice("solver", "exact", "online")
         points, codes = self._check_data(X, y)
         parts, seed = split_tasks(points, codes, tasks, target), as_seed(self.random_state)
-        *sources, own = (
-            pair_constraints(*part, self.n_constraints, seed) for part in parts.values()
-        )
-        self.tasks_ = list(parts)
-        metrics = [solve(source, self.lam1, tol=self.tol).metric for source in sources]
-        return self.fit_constraints(own, np.reshape(metrics, (-1, *[points.shape[1]] * 2)))
+        *sources, own = parts.values()
+        self.tasks_, count = list(parts), self.n_constraints
+        lam = self.lam1 if self.source_lam is None else self.source_lam
+        metrics = [solve(pair_constraints(*part, count, seed), lam).metric for part in sources]
+        pairs = pair_constraints(*own, count, seed)
+        if self.semi_supervised:
+            pairs = with_guessed_pairs(pairs, guess_labels(*own, seed), count, seed)
+        return self.fit_constraints(pairs, np.reshape(metrics, (-1, *[points.shape[1]] * 2)))
 
     def fit_constraints(
         self, target: Constraints, source_metrics: Floats, start: CoupledSolution | None = None

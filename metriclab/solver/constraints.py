@@ -39,6 +39,15 @@ class Constraints:
             self.left[rows], self.right[rows], self.margins[rows], self.weights[rows]
         )
 
+    def blend(self, other: "Constraints", share: float) -> "Constraints":
+        """Both sets, with `share` of the weight on the other."""
+        return Constraints(
+            np.vstack([self.left, other.left]),
+            np.vstack([self.right, other.right]),
+            np.concatenate([self.margins, other.margins]),
+            np.concatenate([(1 - share) * self.weights, share * other.weights]),
+        )
+
     def values(self, metric: Floats) -> Floats:
         """⟨A_t, M⟩ for every t."""
         return np.vecdot(self.left @ metric, self.right)

@@ -20,7 +20,7 @@ from metriclab.solver.omega import Coupling
 from metriclab.threads import single_blas_thread
 
 MAX_ROUNDS = 500
-STEPS_A_ROUND = 30
+STEPS_A_ROUND = 60
 RELAXATION = 1.6
 
 
@@ -56,14 +56,14 @@ def solve_coupled(
     if start is not None and list(map(len, start.multipliers)) == list(map(len, tasks)):
         metrics, multipliers = start.metrics.copy(), list(start.multipliers)
 
-    stiffness = RHO * lam2 + 1e-9 * lam1  # ADMM's ρ
+    stiffness = 6 * lam2 + 1e-9 * lam1  # ADMM's ρ
     copies = coupling.prox(metrics, lam2 / stiffness)
     pulls = stiffness * (metrics - copies)
     best, objective, bound, gap = metrics, np.inf, -np.inf, 1.0
     history: list[tuple[float, float]] = []
     precision = 1.0
     while gap > tol and len(history) < max_rounds:
-        precision = max(min(SHR * precision, INNER * gap), 1e-9)
+        precision = max(min(0.6 * precision, 0.03 * gap), 1e-9)
         centres = (stiffness * copies - pulls) / (lam1 + stiffness)
         steps = [
             solve(task, lam1 + stiffness, centre, start=a, tol=precision, max_iter=STEPS_A_ROUND)
@@ -74,10 +74,11 @@ def solve_coupled(
         aim = RELAXATION * metrics + (1 - RELAXATION) * copies + pulls / stiffness
         previous, copies = copies, coupling.prox(aim, lam2 / stiffness)
         pulls = stiffness * (aim - copies)
+        # Keep the two residuals within sight of each other.
         apart, moved = np.linalg.norm(metrics - copies), np.linalg.norm(copies - previous)
-        if apart > BAL * moved:
+        if apart > 1.5 * moved:
             stiffness *= 2
-        elif moved > 10 * BAL * apart:
+        elif moved > 30 * apart:
             stiffness /= 2
 
         reached = lam2 / 2 * coupling.value(metrics)
@@ -93,9 +94,3 @@ def solve_coupled(
         gap = min(relative_gap(objective - constant, bound - constant), 1.0)
     omega = coupling.omega(best)
     return CoupledSolution(best, omega, objective, gap, gap <= tol, np.array(history), multipliers)
-
-
-RHO = 1.0
-INNER = 0.1
-SHR = 0.5
-BAL = 1e99

@@ -101,6 +101,7 @@ class _Search:
         tol: float,
         dtype: type[np.floating],
     ) -> None:
+        lam = float(lam)  # a NumPy scalar would promote single precision to double
         self.lam, self.offset, self.tol, self.dtype = lam, offset, tol, dtype
         left, right = constraints.left, constraints.right
         # The climb is over a / scale. Scaling by ‖A_t‖^-½ took the fewest steps in trials.

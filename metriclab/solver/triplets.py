@@ -9,11 +9,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from metriclab.arrays import Floats, Ints
 from metriclab.data.labels import labelled_rows
 from metriclab.data.relations import Relation
 from metriclab.errors import InputError
+from metriclab.solver.neighbours import nearest, nearest_others
 
 LABELS = -1
 MINED_NEIGHBOURS = 5
@@ -71,13 +73,12 @@ def draw_triplets(
             "There is nothing to learn from: that takes two classes, one of them with two labelled "
             "rows, or a relation that is neither empty nor complete."
         )
-    rng = np.random.default_rng(seed)
-    if not has_labels:
-        from_labels = _NONE
-    elif mined:
-        from_labels = mined_triplets(X, codes, quotas[0], rng)
-    else:
-        from_labels = label_triplets(codes, quotas[0], rng)
+    from_labels = _NONE
+    if has_labels:
+        from_labels = label_triplets(codes, quotas[0], np.random.default_rng(seed))
+    if has_labels and mined:
+        # Mined triplets alone chase noisy labels; uniform ones keep the classes apart as wholes.
+        from_labels[::2] = mined_triplets(X, codes, len(from_labels[::2]), stream(seed, ""))
     parts = [from_labels, *drawn.values()]
     origins = np.repeat(np.arange(LABELS, len(drawn)), [len(part) for part in parts])
     return Triplets(np.concatenate(parts), origins, tuple(drawn))
@@ -107,25 +108,25 @@ def label_triplets(codes: Ints, count: int, rng: np.random.Generator) -> Ints:
 
 def mined_triplets(X: Floats, codes: Ints, count: int, rng: np.random.Generator) -> Ints:
     """Each anchor in turn, with one of its nearest classmates and one of its nearest impostors."""
-    rows = rng.permutation(labelled_rows(codes))
-    # Small classes go first, so that the cap on the pool does not lose them.
-    order = np.argsort(codes[rows], kind="stable")
-    place_in_class = np.empty_like(order)
-    place_in_class[order] = np.arange(len(rows)) - np.searchsorted(*[codes[rows][order]] * 2)
-    pool = rows[np.sort(np.argsort(place_in_class >= 2, kind="stable")[:MINING_POOL])]
-    classes, points = codes[pool], (X[pool] - X[pool].mean(axis=0)).astype(np.float32)
-    sizes = np.bincount(classes)
-    eligible = np.flatnonzero(sizes[classes] > 1)
+    pool = rng.permutation(labelled_rows(codes))
+    if len(pool) > MINING_POOL:
+        # Two rows of each class go first, so that the cap loses no class.
+        is_late = pd.Series(pool).groupby(codes[pool]).cumcount().to_numpy() >= 2
+        pool = pool[np.sort(np.argsort(is_late, kind="stable")[:MINING_POOL])]
+    classes, points = codes[pool], X[pool]
+    eligible = np.flatnonzero(np.bincount(classes)[classes] > 1)
     anchors = eligible[np.arange(count) % len(eligible)]
     draws = rng.random((count, 2))
     triplets = np.column_stack([anchors] * 3)
     for code in np.unique(classes[anchors]):
         turns = np.flatnonzero(classes[anchors] == code)
-        distinct, inverse = np.unique(anchors[turns], return_inverse=True)
-        for column, wanted in ((1, classes == code), (2, classes != code)):
-            choices = _nearest_others(points, distinct, np.flatnonzero(wanted))
-            ranks = (draws[turns, column - 1] * choices.shape[1]).astype(int)
-            triplets[turns, column] = choices[inverse, ranks]
+        own, inverse = np.unique(anchors[turns], return_inverse=True)
+        mates, others = np.flatnonzero(classes == code), np.flatnonzero(classes != code)
+        near = mates[nearest_others(points[mates], np.searchsorted(mates, own), MINED_NEIGHBOURS)]
+        far = others[nearest(points[own], points[others], MINED_NEIGHBOURS)[0]]
+        for column, choices in enumerate((near, far)):
+            ranks = (draws[turns, column] * choices.shape[1]).astype(int)
+            triplets[turns, column + 1] = choices[inverse, ranks]
     return pool[triplets]
 
 
@@ -143,21 +144,6 @@ def relation_triplets(relation: Relation, count: int, rng: np.random.Generator) 
         found.append(np.column_stack([anchors, near, far])[valid])
         missing -= len(found[-1])
     return np.concatenate(found)[:count]
-
-
-def _nearest_others(points: Floats, anchors: Ints, candidates: Ints) -> Ints:
-    """For each anchor its nearest few candidates, nearest first, itself left out."""
-    others = points[candidates]
-    distances = points[anchors] @ (-2 * others.T)
-    distances += np.vecdot(others, others)
-    own = np.flatnonzero(np.isin(anchors, candidates))
-    distances[own, np.searchsorted(candidates, anchors[own])] = np.inf
-    count = min(MINED_NEIGHBOURS, len(candidates) - bool(len(own)))
-    nearest = np.empty((len(anchors), count), dtype=np.intp)
-    for rank in range(count):
-        nearest[:, rank] = distances.argmin(axis=1)
-        distances[np.arange(len(anchors)), nearest[:, rank]] = np.inf
-    return candidates[nearest]
 
 
 def _quotas(total: int, has_labels: bool, n_relations: int) -> Ints:

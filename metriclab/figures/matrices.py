@@ -1,0 +1,97 @@
+"""Matrices as heat maps."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from metriclab.arrays import Floats, Ints
+from metriclab.figures.style import DIVERGING, SEQUENTIAL, Figure, axis, figure, plain, shortened
+from metriclab.solver.omega import correlation_form
+
+WRITTEN_CELLS = 12  # up to this many rows, the numbers are written in the cells
+
+
+def heat_map(
+    matrix: Floats,
+    rows: Sequence[str],
+    columns: Sequence[str],
+    title: str,
+    *,
+    axes: tuple[str, str] = ("column", "column"),
+    reach: float | None = None,
+    digits: str = ".2g",
+    height: int = 380,
+    **trace: Any,
+) -> Figure:
+    """Diverging colours centred on zero. Cells are numbered, so that a click can name one."""
+    reach = reach or float(np.abs(matrix).max()) or 1.0
+    cells = {
+        "type": "heatmap",
+        "z": matrix,
+        "zmin": -reach,
+        "zmax": reach,
+        "colorscale": DIVERGING,
+        "colorbar": {"thickness": 10, "outlinewidth": 0},
+        "hovertext": [
+            [f"{row}<br>{column}" for column in map(plain, columns)] for row in map(plain, rows)
+        ]
+        if matrix.size <= 64**2
+        else None,
+        "hoverinfo": "text+z",
+        "zhoverformat": ".3g",
+        **(
+            {"texttemplate": f"%{{z:{digits}}}", "xgap": 1, "ygap": 1}
+            if len(rows) <= WRITTEN_CELLS
+            else {}
+        ),
+        **trace,
+    }
+    return figure(
+        [cells],
+        plain(title),
+        height,
+        xaxis=_named_axis(axes[1], columns),
+        yaxis=_named_axis(axes[0], rows, autorange="reversed"),
+    )
+
+
+def metric_figure(metric: Floats, names: Sequence[str], title: str, height: int = 460) -> Figure:
+    return heat_map(metric, names, names, title, height=height, texttemplate="")
+
+
+def omega_figure(omega: Floats, tasks: Sequence[str], raw: bool, height: int = 380) -> Figure:
+    title = "Ω, raw" if raw else "Ω, as correlations"
+    matrix, reach = (omega, None) if raw else (correlation_form(omega), 1.0)
+    # Zeros by assumption stay blank, and a crowded map drops its leading zeros.
+    text = [[f"{cell:.2g}" if raw else f"{cell:.2f}" for cell in row] for row in matrix]
+    if len(tasks) > 6:
+        text = [[cell.replace("0.", ".", 1).replace("1.00", "1") for cell in row] for row in text]
+    written = np.where(omega == 0, "", text)
+    cells: dict[str, Any] = (
+        {"text": written, "texttemplate": "%{text}"} if len(tasks) <= WRITTEN_CELLS else {}
+    )
+    return heat_map(
+        matrix, tasks, tasks, title, axes=("task", "task"), reach=reach, height=height, **cells
+    )
+
+
+def confusion_figure(truth: Ints, predicted: Ints, classes: Sequence[str], title: str) -> Figure:
+    present, places = np.unique([truth, predicted], return_inverse=True)
+    counts = np.zeros((len(present), len(present)))
+    np.add.at(counts, tuple(places.reshape(2, -1)), 1)
+    names, axes = [classes[code] for code in present], ("true class", "predicted class")
+    return heat_map(
+        counts, names, names, title, axes=axes, digits="d", zmin=0, colorscale=SEQUENTIAL
+    )
+
+
+def _named_axis(title: str, names: Sequence[str], **options: Any) -> dict[str, Any]:
+    step = 1 + (len(names) - 1) // 32
+    ticks = {
+        "tickvals": list(range(0, len(names), step)),
+        "ticktext": [plain(shortened(name)) for name in names[::step]],
+    }
+    return axis(
+        title, **ticks, tickfont={"size": 10}, ticks="", showgrid=False, zeroline=False, **options
+    )

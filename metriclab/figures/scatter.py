@@ -1,0 +1,152 @@
+"""Embeddings as scatter plots."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from metriclab.arrays import Bools, Floats, Ints, Texts
+from metriclab.figures.style import GREY, Figure, axis, figure, plain, shortened
+
+WEBGL_FROM = 1000
+MORPH_FRAMES = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """Points of one legend entry. `colour` is a colour, or a number for each point."""
+
+    name: str
+    places: Ints
+    colour: str | Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Marks:
+    """Everything about a scatter plot but the positions. Arrays have an entry for each point."""
+
+    rows: Ints
+    hover: Texts  # already escaped
+    held_out: Bools
+    groups: Sequence[Group]
+    selected: Ints = field(default_factory=lambda: np.empty(0, dtype=np.intp))  # places
+    links: Ints = field(default_factory=lambda: np.empty((0, 2), dtype=np.intp))  # pairs of places
+
+
+def embedding_figure(
+    picture: Floats, marks: Marks, title: str, projection: str = "PCA", height: int = 380
+) -> Figure:
+    n, is_flat = len(picture), picture.shape[1] == 2
+    kind = "scatter3d" if not is_flat else "scattergl" if n > WEBGL_FROM else "scatter"
+    size = (8 if n <= 400 else 6 if n <= WEBGL_FROM else 4.5) * (1 if is_flat else 0.55)
+    traces = [_lines(picture, marks.links, kind)] if len(marks.links) else []
+    for group in marks.groups:
+        marker: dict[str, Any] = {"color": group.colour, "size": size, "opacity": 0.85}
+        if not isinstance(group.colour, str):
+            bar = {
+                "thickness": 10,
+                "outlinewidth": 0,
+                "title": {"text": plain(group.name), "side": "right"},
+            }
+            marker |= {"colorscale": "Viridis", "colorbar": bar}
+        held = marks.held_out[group.places]
+        if held.any():
+            marker["symbol"] = np.where(held, "circle-open", "circle").tolist()
+            marker["line"] = {"width": 1.2, "color": group.colour} if is_flat else {}
+        trace = {
+            "type": kind,
+            "mode": "markers",
+            "name": plain(shortened(group.name)),
+            "showlegend": isinstance(group.colour, str),
+            **dict(zip("xyz", picture[group.places].T, strict=False)),
+            "customdata": marks.rows[group.places].tolist(),
+            "hovertext": marks.hover[group.places].tolist(),
+            "hoverinfo": "text",
+            "marker": marker,
+        }
+        if is_flat and len(marks.selected):
+            trace["selectedpoints"] = np.flatnonzero(np.isin(group.places, marks.selected)).tolist()
+            trace |= {
+                "selected": {"marker": {"size": size * 1.5}},
+                "unselected": {"marker": {"opacity": 0.3}},
+            }
+        traces.append(trace)
+    if not is_flat and len(marks.selected):
+        ring = {"symbol": "diamond-open", "size": 3 * size, "color": GREY}
+        traces.append(_extra(picture[marks.selected], kind, mode="markers", marker=ring))
+    return figure(
+        traces,
+        plain(title),
+        height,
+        selectionrevision=hash(marks.selected.tobytes()) % 2**31,
+        **_axes(projection, is_flat),
+        showlegend=True,
+        legend={"font": {"size": 11}, "itemsizing": "constant", "x": 1, "y": 1},
+    )
+
+
+def morph_figure(before: Floats, after: Floats, marks: Marks, projection: str) -> Figure:
+    """Points slide from one picture to the other. WebGL cannot tween, so each frame is explicit."""
+    plot = embedding_figure(before[:, :2], marks, "", projection, height=460)
+    names = [f"{step / MORPH_FRAMES:.0%}" for step in range(MORPH_FRAMES + 1)]
+    plot["frames"] = [
+        {
+            "name": name,
+            "data": [
+                dict(zip("xy", picture[group.places].T, strict=False)) for group in marks.groups
+            ],
+        }
+        for name, picture in zip(names, np.linspace(before, after, len(names)), strict=True)
+    ]
+    pace = {
+        "mode": "immediate",
+        "frame": {"duration": 60, "redraw": len(before) > WEBGL_FROM},
+        "transition": {"duration": 0},
+    }
+    buttons = [
+        {"label": label, "method": "animate", "args": [order, pace]}
+        for label, order in (("▶ To after", names), ("◀ To before", names[::-1]))
+    ]
+    top = {"y": 1.02, "yanchor": "bottom"}
+    menu = {"type": "buttons", "direction": "right", "x": 0, "xanchor": "left", "showactive": False}
+    steps = [{"label": name, "method": "animate", "args": [[name], pace]} for name in names]
+    plot["layout"] |= {
+        "margin": {"l": 30, "r": 10, "t": 70, "b": 30},
+        "updatemenus": [
+            {**menu, **top, "buttons": buttons, "bgcolor": "#E8EAED", "font": {"color": "#222"}}
+        ],
+        "sliders": [
+            {**top, "x": 0.3, "len": 0.55, "currentvalue": {"visible": False}, "steps": steps}
+        ],
+    }
+    return plot
+
+
+def _axes(projection: str, is_flat: bool) -> dict[str, Any]:
+    """Fixed ranges, so that an update keeps the user's zoom. The units mean nothing."""
+
+    axes = {
+        f"{name}axis": axis(
+            f"{projection} axis {i + 1}", range=[-1.06, 1.06], showticklabels=False, zeroline=False
+        )
+        for i, name in enumerate("xy" if is_flat else "xyz")
+    }
+    if is_flat:
+        axes["yaxis"]["scaleanchor"] = "x"
+        return axes
+    for options in axes.values():
+        del options["automargin"], options["title"]["standoff"]
+    return {"scene": {**axes, "aspectmode": "cube"}}
+
+
+def _lines(picture: Floats, links: Ints, kind: str) -> dict[str, Any]:
+    path = np.full((len(links), 3, picture.shape[1]), np.nan)
+    path[:, :2] = picture[links]
+    line = {"color": f"rgba(140, 146, 155, {0.9 if len(links) < 50 else 0.35})", "width": 1}
+    return _extra(path.reshape(-1, picture.shape[1]), kind, mode="lines", line=line)
+
+
+def _extra(points: Floats, kind: str, **options: Any) -> dict[str, Any]:
+    coordinates = dict(zip("xyz", points.T, strict=False))
+    return {"type": kind, **coordinates, "hoverinfo": "skip", "showlegend": False, **options}

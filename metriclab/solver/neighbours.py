@@ -1,0 +1,85 @@
+"""Exact nearest rows by Euclidean distance."""
+
+import numpy as np
+from joblib import Parallel, delayed
+
+from metriclab.arrays import Floats, Ints
+
+BLOCK = 2**21  # distances held at a time
+TILE = 2**14  # reference rows a product
+GROUP = 16
+PARALLEL_FROM = 2e8  # pairs
+
+
+def nearest(queries: Floats, reference: Floats, count: int) -> tuple[Ints, Floats]:
+    """For each query its `count` nearest reference rows and their squared distances, in order.
+
+    Candidates are screened in single precision, and again in double where rounding could have
+    hidden a nearer row.
+    """
+    count = min(count, len(reference))
+    rows, distances, doubt = _search(queries, reference, count, np.float32)
+    if len(unsure := np.flatnonzero(doubt)):
+        rows[unsure], distances[unsure], _ = _search(queries[unsure], reference, count, np.float64)
+    return rows, distances
+
+
+def nearest_others(points: Floats, rows: Ints, count: int) -> Ints:
+    """For each of `rows`, its nearest `count` among the other points."""
+    found, _ = nearest(points[rows], points, count + 1)
+    own_last = np.argsort(found == rows[:, None], axis=1, kind="stable")
+    return np.take_along_axis(found, own_last, axis=1)[:, :-1]
+
+
+def _search(
+    queries: Floats, reference: Floats, count: int, dtype: type[np.floating]
+) -> list[np.ndarray]:
+    centre, width = reference.mean(axis=0), reference.shape[1]
+    # One product gives ‖r‖² − 2 q·r, which orders the rows r as their distance from q does.
+    right = np.empty((len(reference), width + 1), dtype)
+    np.subtract(reference, centre, out=right[:, :-1])
+    right[:, -1] = np.vecdot(right[:, :-1], right[:, :-1])
+    reach = min(count + 1, len(reference))
+
+    def search_block(block: Floats) -> tuple[np.ndarray, ...]:
+        moved = block - centre
+        left = np.column_stack([-2 * moved, np.ones(len(block))]).astype(dtype)
+        starts = range(0, len(reference), TILE)
+        tiles = [_smallest(left @ right[start : start + TILE].T, reach) for start in starts]
+        found = np.hstack([tile[0] + start for tile, start in zip(tiles, starts, strict=True)])
+        best, screened = _smallest(np.hstack([tile[1] for tile in tiles]), reach)
+        found = np.take_along_axis(found, best, axis=1)
+        differences = reference[found] - block[:, None]
+        exact = np.vecdot(differences, differences)
+        order = np.argsort(exact, axis=1, kind="stable")[:, :count]
+        exact = np.take_along_axis(exact, order, axis=1)
+        norms = np.vecdot(moved, moved)
+        rounding = 8 * (width + 4) * np.finfo(dtype).eps * (norms + exact[:, -1])
+        doubt = ~(exact[:, -1] + rounding <= screened.max(axis=1) + norms)
+        return np.take_along_axis(found, order, axis=1), exact, doubt
+
+    step = max(BLOCK // max(min(len(reference), TILE), reach * width), 1)
+    blocks = [queries[start : start + step] for start in range(0, len(queries), step)]
+    if len(queries) * len(reference) < PARALLEL_FROM:
+        results = list(map(search_block, blocks))
+    else:
+        results = Parallel(-1, backend="threading")(map(delayed(search_block), blocks))
+    return [np.concatenate(parts) for parts in zip(*results, strict=True)]
+
+
+def _smallest(values: Floats, count: int) -> tuple[Ints, Floats]:
+    """The columns of each row's `count` smallest values, in no order, and those values."""
+    n_rows, n_columns = values.shape
+    n_groups, count = n_columns // GROUP, min(count, n_columns)
+    if n_groups < 4 * count:
+        best = np.argpartition(values, count - 1, axis=1)[:, :count]
+        return best, np.take_along_axis(values, best, axis=1)
+    # A minimum is much faster than a partition, and the smallest values lie in the groups with
+    # the smallest minima.
+    grouped = n_groups * GROUP
+    minima = values[:, :grouped].reshape(n_rows, GROUP, n_groups).min(axis=1)
+    columns = _smallest(minima, count)[0][:, :, None] + n_groups * np.arange(GROUP)
+    spare = np.broadcast_to(np.arange(grouped, n_columns), (n_rows, n_columns - grouped))
+    columns = np.hstack([columns.reshape(n_rows, -1), spare])
+    best, smallest = _smallest(np.take_along_axis(values, columns, axis=1), count)
+    return np.take_along_axis(columns, best, axis=1), smallest

@@ -1,0 +1,102 @@
+"""The tab that explains a selection: neighbours, votes, links and what makes up the distances."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from metriclab.data.dataset import RelationalData
+from metriclab.evaluation.knn import vote
+from metriclab.figures.comparison import Fitted
+from metriclab.figures.curves import bars_figure
+from metriclab.figures.images import pixel_images
+from metriclab.ui.explorer import Explorer
+from metriclab.ui.live import chart
+from metriclab.ui.text import code_span
+
+MAX_LISTED = 30
+
+
+def search_box(explorer: Explorer) -> None:
+    data, rows = explorer.lab.data, explorer.scene.rows
+
+    def search() -> None:
+        wanted = st.session_state["search"].strip().casefold()
+        names = pd.Series(data.names[rows], dtype="str").str.casefold()
+        exact = (names == wanted) | (
+            pd.Series(data.ids[rows], dtype="str").str.casefold() == wanted
+        )
+        found = rows[exact if exact.any() else names.str.contains(wanted, regex=False)]
+        explorer.select(found.tolist() if wanted else [])
+        if wanted and not len(found):
+            st.toast("No plotted row has that name.")
+
+    st.text_input(
+        "Find by name", key="search", on_change=search, placeholder="name or id", width=135,
+        help="Selects the matching points in both plots. Clear it to deselect.",
+    )  # fmt: skip
+
+
+def show_selection(explorer: Explorer) -> None:
+    data, selected = explorer.lab.data, explorer.selected
+    if not len(selected):
+        st.info("Click a point, lasso several, or find one by name.")
+        return
+    st.button("Clear the selection", on_click=explorer.select, args=[[]])
+    row = int(selected[0])
+    if len(selected) > 1:
+        counts = pd.Series(data.class_names(data.codes[selected])).value_counts().head(MAX_LISTED)
+        st.text(f"{len(selected):,} selected: " + ", ".join(f"{n} {c}" for c, n in counts.items()))
+        row = st.selectbox("Look at", selected[:1000].tolist(), format_func=lambda r: data.names[r])
+    label = data.class_names(data.codes[[row]])[0]
+    st.markdown(f"#### {code_span(data.names[row])}, {code_span(label) if label else 'no label'}")
+    if len(explorer.after.trial.training_rows):
+        for place, when, fitted in zip(
+            st.columns(2), ("Before", "After"), (explorer.before, explorer.after), strict=True
+        ):
+            with place:
+                _show_neighbours(explorer, when, fitted, row)
+    if isinstance(data, RelationalData):
+        linked = {name: relation.neighbours(row) for name, relation in data.relations.items()}
+        table = [
+            {"relation": name, "links": len(rows), "to": ", ".join(data.names[rows[:MAX_LISTED]])}
+            for name, rows in linked.items()
+            if len(rows)
+        ]
+        st.dataframe(pd.DataFrame(table, columns=["relation", "links", "to"]), hide_index=True)
+
+
+def _show_neighbours(explorer: Explorer, when: str, fitted: Fitted, row: int) -> None:
+    data, fit = explorer.lab.data, fitted.fit
+    rows, distances = fitted.neighbours(row)
+    training = fitted.trial.training_rows[fitted.trial.training_rows != row]
+    ballot = vote(fit.embed(training), data.codes[training], fit.embed(np.array([row])), len(rows))
+    votes = ballot.shares[0] * len(rows)
+    tally = ", ".join(
+        f"{votes[c]:.2g} for {data.classes[c]}" for c in np.argsort(-votes) if votes[c]
+    )
+    st.text(f"{when}: {data.classes[ballot.winners[0]]} wins ({tally})")
+    if images := pixel_images(data.features, np.array([row, *rows])):
+        st.image(images, caption=["selected", *(f"no. {rank + 1}" for rank in range(len(rows)))])
+    table = {
+        "neighbour": data.names[rows],
+        "class": data.class_names(data.codes[rows]),
+        "distance": distances.round(3),
+    }
+    table["mostly from"] = [
+        ", ".join(
+            f"{fit.columns.names[c]} {parts[c]:.0%}" for c in np.argsort(-parts)[:2] if parts[c] > 0
+        )
+        for parts in (fitted.contributions(row, rows[[rank]]) for rank in range(len(rows)))
+    ]
+    st.dataframe(pd.DataFrame(table), hide_index=True)
+    shares = {when: 100 * fitted.contributions(row, rows)}
+    chart(
+        f"parts_{when}",
+        bars_figure(
+            shares,
+            fit.columns.names,
+            "What makes up these distances",
+            "% of the squared distance",
+            330,
+        ),
+    )

@@ -1,0 +1,69 @@
+// Glue only: draws the figures that Python made with Plotly.react, and reports clicks.
+const hub = (window.metriclab ??= { charts: new Map(), revision: 0 })
+hub.base ??= document.querySelector('script[src*="static/js/"]').src.split("static/js/")[0]
+hub.plotly ??= new Promise(onload => {
+  const src = `${hub.base}metriclab/plotly.min.js`
+  document.head.append(Object.assign(document.createElement("script"), { src, onload }))
+})
+
+const CONFIG = {
+  displaylogo: false,
+  showSendToCloud: false,
+  modeBarButtonsToRemove: ["autoScale2d", "select2d", "zoomIn2d", "zoomOut2d"],
+}
+
+function mount(parent, key) {
+  const node = parent.appendChild(document.createElement("div"))
+  node.dataset.chart = key
+  node.draw = async figure => {
+    node.figure = figure
+    await hub.plotly
+    if (node.figure !== figure || !node.isConnected) return
+    const { color, fontFamily } = getComputedStyle(node)
+    figure.layout.font = { color, family: fontFamily }
+    figure.layout.modebar = { bgcolor: "rgba(0,0,0,0)", color: "#8C929B", activecolor: color }
+    figure.layout.uirevision = node.view
+    figure.layout.height = node.height
+    node.drawing = true
+    await Plotly.react(node, { ...figure, config: CONFIG })
+    node.drawing = false
+    node.resizer ??= listen(node)
+  }
+  return node
+}
+
+function listen(node) {
+  const report = points => node.drawing || node.pick?.({ points, at: Date.now() })
+  const rows = points => points.map(point => point.customdata ?? point.pointNumber)
+  node.on("plotly_click", event => report(rows(event.points.slice(0, 1))))
+  node.on("plotly_selected", event => event?.lassoPoints && report(rows(event.points)))
+  node.on("plotly_deselect", () => report([]))
+  const resizer = new ResizeObserver(() => {
+    if (node.clientWidth && Math.abs(node.clientWidth - node._fullLayout.width) > 1) Plotly.Plots.resize(node)
+  })
+  resizer.observe(node)
+  return resizer
+}
+
+export default function ({ parentElement, data, setTriggerValue }) {
+  const node = parentElement.querySelector("[data-chart]") ?? mount(parentElement, data.key)
+  hub.charts.set(data.key, node)
+  // The main plots grow with the window.
+  const growth = data.revision === null ? 1 : Math.min(Math.max(innerHeight / 750, 1), 1.6)
+  node.height = Math.round(data.height * growth)
+  node.style.minHeight = `${node.height}px`
+  node.view = data.view
+  node.pick = data.pickable ? value => setTriggerValue("picked", value) : null
+  // A rerun that began before the latest slider move must not undo that move's preview.
+  const isStale = data.revision !== null && data.revision < hub.revision && node.figure
+  const look = `${data.figure}${data.revision}${getComputedStyle(node).color}`
+  if (!isStale && look !== node.look) {
+    node.look = look
+    node.draw(JSON.parse(data.figure))
+  }
+  return () => {
+    node.resizer?.disconnect()
+    if (hub.charts.get(data.key) === node) hub.charts.delete(data.key)
+    window.Plotly?.purge(node)
+  }
+}

@@ -1,0 +1,32 @@
+"""What do α, λ and the number of constraints do to my data?"""
+
+import numpy as np
+import streamlit as st
+
+from metriclab.figures.comparison import Side
+from metriclab.ui.datasets import choose_data
+from metriclab.ui.details import show_details
+from metriclab.ui.page import page
+from metriclab.ui.relational_controls import relational_controls, show_relations
+from metriclab.ui.stage import Stage
+
+with page("relational") as state:
+    with st.sidebar:
+        lab = choose_data(state, tasks=False)
+        settings, sliders = relational_controls(state, lab)
+
+    steps = [Side("Features", "euclidean", settings)]
+    if settings.blocks or settings.weighted:
+        steps.append(
+            Side("Plus context" if settings.blocks else "Plus scaling", "context", settings)
+        )
+    stage = Stage(state, lab, [*steps, Side("Learned metric", "mrml", settings)])
+    explorer = stage.explorer
+    sliders.on_drag(lambda values: explorer.preview(settings.but(**values))[0])
+    stage.show_numbers()
+
+    if learner := explorer.after.fit.learner:
+        drawn, distinct = len(learner.triplets_), len(np.unique(learner.triplets_, axis=0))
+        if distinct < 0.9 * drawn:
+            st.caption(f"Only {distinct:,} of the {drawn:,} constraints are distinct.")
+    show_details(explorer, {"Which relation helps?": lambda: show_relations(state, explorer)})
