@@ -11,8 +11,10 @@ from contextlib import contextmanager
 from playwright.sync_api import expect, sync_playwright
 
 TIMEOUT = 60_000  # ms
-SETTLED = """() => document.querySelector('[data-testid=stApp]')?.dataset.testScriptState == 'notRunning'
+SETTLED = """() =>
+    document.querySelector('[data-testid=stApp]')?.dataset.testScriptState == 'notRunning'
     && !('pending' in document.body.dataset)
+    && !document.querySelector('[data-testid=stSkeleton]')
     && document.querySelector('[data-testid=stMain] [data-testid=stElementContainer]')
     && [...document.querySelectorAll('[data-chart]')].every(c => c.data && !c.drawing)"""
 
