@@ -26,7 +26,12 @@ def run(args: Namespace) -> None:
         _check_destination(
             Path(args.out), [*args.paths, *([args.model] if "model" in args else [])]
         )
-    data = load(args.paths, **reading_options(args))
+    options = reading_options(args)
+    if args.command == "transform":
+        args.fitted = load_model(args.model)
+        # Left to guess, the reader could take a feature of an unlabelled file for its label.
+        options["roles"] = args.fitted.roles | (options.get("roles") or {})
+    data = load(args.paths, **options)
     {"evaluate": evaluate, "predict": predict, "fit": fit, "transform": transform}[args.command](
         args, data
     )
@@ -68,8 +73,7 @@ def fit(args: Namespace, data: Dataset) -> None:
 
 
 def transform(args: Namespace, data: Dataset) -> None:
-    fitted = load_model(args.model)
-    write_atomically(args.out, csv_bytes(model.embedding_table(data, fitted.transform(data))))
+    write_atomically(args.out, csv_bytes(model.embedding_table(data, args.fitted.transform(data))))
     print(f"Wrote the embedding of {len(data):,} rows to {args.out}.", file=sys.stderr)
 
 
@@ -108,7 +112,8 @@ def _training(args: Namespace, data: Dataset) -> Iterator[dict[str, Any]]:
 def _table(results: list[Result]) -> str:
     lines = [f"{'method':<10} {'accuracy':>12} {'macro-F1':>9} {'fit':>9}"]
     lines += [
-        f"{r.method:<10} {r.accuracy:>6.1%} ±{100 * r.std:>4.1f} {r.macro_f1:>9.1%} {r.seconds:>7.3f} s"
+        f"{r.method:<10} {r.accuracy:>6.1%} ±{100 * r.std:>4.1f} {r.macro_f1:>9.1%} "
+        f"{r.seconds:>7.3f} s"
         for r in results
     ]
     first = results[0]

@@ -28,5 +28,8 @@ class Memo:
                 self._results.popitem(last=False)
         return result
 
+    def __contains__(self, key: Hashable) -> bool:
+        return key in self._results
+
     def __reduce__(self) -> tuple[type, tuple[int]]:
         return Memo, (self._size,)

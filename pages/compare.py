@@ -1,1 +1,35 @@
-"""."""
+"""Which method should I use?"""
+
+import streamlit as st
+
+from metriclab.data.dataset import TaskData
+from metriclab.ui.compare import Comparison
+from metriclab.ui.datasets import choose_data
+from metriclab.ui.page import page
+from metriclab.ui.relational_controls import relational_controls
+from metriclab.ui.sweeps import show_grid, show_sweep
+from metriclab.ui.transfer_controls import transfer_controls
+
+VIEWS = ["Scores", "Before and after", "Sweep", "Heat map"]
+
+with page("compare") as state:
+    with st.sidebar:
+        lab = choose_data(state)
+        controls = transfer_controls if isinstance(lab.data, TaskData) else relational_controls
+        settings, sliders = controls(state, lab)
+    sliders.on_drag(lambda values: {})
+
+    header = st.container(horizontal=True, vertical_alignment="bottom")
+    with header:
+        view = state.choice(
+            st.segmented_control, "view", "View", VIEWS, VIEWS[0], label_visibility="collapsed"
+        )
+    comparison = Comparison(state, lab, settings, header)
+    if view == "Scores":
+        comparison.show_scores()
+    elif view == "Before and after":
+        comparison.show_pair(sliders)
+    elif view == "Sweep":
+        show_sweep(comparison)
+    else:
+        show_grid(comparison)

@@ -16,10 +16,16 @@ with page("transfer") as state:
     with st.sidebar:
         lab = choose_data(state, fallback="optdigits").for_transfer()
         method = state.choice(
-            st.segmented_control, "method", "Method", ["tml", "mtml"], "tml",
-            format_func=str.upper, width="stretch", label_visibility="collapsed",
+            st.segmented_control,
+            "method",
+            "Method",
+            ["tml", "mtml"],
+            "tml",
+            format_func=str.upper,
+            width="stretch",
+            label_visibility="collapsed",
             help="TML helps one target from finished sources. MTML learns all tasks together.",
-        )  # fmt: skip
+        )
         settings, sliders = transfer_controls(
             state, lab, scarce=method == "mtml" and not lab.transfer
         )

@@ -8,9 +8,9 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.extmath import randomized_svd
 
 from metriclab.arrays import Floats
+from metriclab.data.report import MANY_VALUES
 from metriclab.errors import InputError
 
-MAX_CATEGORIES = 20
 SKEW_LIMIT = 2.0
 N_COMPONENTS = 30
 WIDE = {"auto": 60, "paper": 300}
@@ -119,9 +119,9 @@ def _frequent_values(column: pd.Series) -> list[str]:
     counts = counts[counts > 0].rename(index=str).sort_index(key=lambda values: values.astype(str))
     if len(counts) <= 2 and counts.sum() == len(column):
         return counts.index[1:].tolist()
-    if len(counts) > MAX_CATEGORIES:
+    if len(counts) > MANY_VALUES:
         counts = counts[counts > 1]
-    return counts.sort_values(ascending=False, kind="stable").index[:MAX_CATEGORIES].tolist()
+    return counts.sort_values(ascending=False, kind="stable").index[:MANY_VALUES].tolist()
 
 
 def _knee(values: Floats) -> float:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
+from metriclab.arrays import Floats
 from metriclab.data.dataset import Dataset, RelationalData, TaskData
 from metriclab.data.labels import UNKNOWN
 from metriclab.errors import InputError
@@ -113,7 +114,8 @@ def predictions(study: Study, trial: Trial, fit: Fit, settings: Settings) -> pd.
     data, rows = study.data, study.rows(settings)
     check_scorable(data.codes[rows])
     blank = rows[data.codes[rows] == UNKNOWN]
-    winners, confidence = blank, np.empty(0)
+    winners = blank
+    confidence: Floats = np.empty(0)
     if len(blank):
         ballot = trial.classify(fit, blank, settings.k)
         winners, confidence = ballot.winners, ballot.confidence.round(6)

@@ -51,6 +51,12 @@ class Model:
         """M, on `column_names`."""
         return self.components.T @ self.components
 
+    @property
+    def roles(self) -> dict[str, str]:
+        """The `roles` with which `load` reads new files' columns as they were fitted."""
+        numbers, categories = self.encoder.numeric_, self.encoder.categories_
+        return dict.fromkeys(numbers, "feature") | dict.fromkeys(categories, "category")
+
     @single_blas_thread()
     def transform(self, data: Dataset) -> Floats:
         """Embed a whole data set, old or new. Context comes from its own links and known labels."""

@@ -11,6 +11,7 @@ import zipfile
 import zlib
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -61,6 +62,7 @@ def model_bytes(model: Model) -> bytes:
 def load_model(path: str | os.PathLike[str]) -> Model:
     try:
         with Path(path).open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:
+            assert arrays.zip
             if sum(entry.file_size for entry in arrays.zip.infolist()) > MAX_BYTES:
                 raise InputError(f"{path} unpacks to more than 1 GiB, which no model does.")
             if (version := int(arrays["version"])) != VERSION:
@@ -79,9 +81,10 @@ def load_model(path: str | os.PathLike[str]) -> Model:
 
 def _assemble(arrays: dict[str, np.ndarray]) -> Model:
     header = json.loads(str(arrays["header"]))
-    settings = Settings(
-        **{n: tuple(v) if isinstance(v, list) else v for n, v in header["settings"].items()}
-    )
+    fields: dict[str, Any] = {
+        n: tuple(v) if isinstance(v, list) else v for n, v in header["settings"].items()
+    }
+    settings = Settings(**fields)
     encoder, context, scaling = ColumnEncoder(settings.preset), None, None
     for name in _ENCODER_FIELDS:
         setattr(encoder, f"{name}_", header["encoder"][name])

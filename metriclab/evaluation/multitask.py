@@ -32,7 +32,7 @@ def accuracy_per_task(study: TaskStudy, settings: Settings) -> pd.DataFrame:
             answers = [
                 vote(X[task.rows] @ L, task.codes, X[held] @ L, settings.k).winners for L in maps
             ]
-            answers.append(np.bincount(task.codes).argmax())
+            answers.append(np.full(len(held), np.bincount(task.codes).argmax()))
             accuracies[split, place] = [np.mean(answer == codes[held]) for answer in answers]
     cells = np.stack([accuracies.mean(axis=0), accuracies.std(axis=0)], axis=-1).tolist()
     return pd.DataFrame(cells, index=names, columns=["Euclidean", "RDML", "MTML", "Majority class"])

@@ -16,7 +16,7 @@ from metriclab.evaluation.settings import Settings, preset_settings
 from metriclab.evaluation.splits import check_scorable, stratified_folds
 from metriclab.evaluation.study import Columns, Fit, Progress, Study, Trial
 from metriclab.evaluation.tuning import tune_relational
-from metriclab.learners.registry import RELATIONAL_METHODS, Method
+from metriclab.learners.registry import METHODS, RELATIONAL_METHODS, Method
 from metriclab.memo import Memo
 from metriclab.solver.triplets import Triplets
 from metriclab.threads import single_blas_thread
@@ -137,6 +137,10 @@ class RelationalStudy(Study):
 
     def settings(self, preset: str = "auto", **changes: Any) -> Settings:
         return preset_settings(preset, **changes)
+
+    def relevant(self, method: str, settings: Settings) -> Settings:
+        ignores_sliders = METHODS[method].learns_from == "labels"
+        return super().relevant("context" if ignores_sliders else method, settings)
 
     def held_out(self, settings: Settings) -> list[Ints]:
         rng = np.random.default_rng(settings.seed)

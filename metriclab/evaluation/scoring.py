@@ -90,6 +90,8 @@ def score(
 ) -> list[Result]:
     """With `tune`, each split chooses its own settings from its training part: a nested score."""
     check_methods(list(methods), study.methods)
+    if n_jobs == 0:
+        raise InputError("The number of jobs must be 1 or more, or -1 for every core.")
     held_out = study.held_out(settings)
     tune = tune and set(methods) != {"euclidean"}
     if tune and isinstance(study, TransferStudy):  # it tunes on the sources, which repeats share

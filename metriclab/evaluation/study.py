@@ -65,7 +65,8 @@ class Fit:
         if np.vdot(fit.metric, columns.covariance) < VANISHED:
             raise InputError(
                 "The metric vanished: the best M is zero, so all distances are. Either λ is too "
-                "large, or the constraints join unlike rows, as a misleading relation does at α = 1."
+                "large, or the constraints join unlike rows, as a misleading relation does at α = "
+                "1."
             )
         return fit
 

@@ -29,7 +29,7 @@ STAND_IN_ROWS = 300
 
 
 class TransferTrial(Trial):
-    """`pool` holds the target's rows that training may see, and `labels` their classes, if shown."""
+    """`pool` holds the target's rows that training may see; `labels`, the classes shown."""
 
     def __init__(
         self, columns: Columns, pool: Ints, labels: Ints, sources: Mapping[str, Source], seed: int

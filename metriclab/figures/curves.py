@@ -103,7 +103,7 @@ def distance_figure(points: Floats, codes: Ints, title: str) -> Figure:
         }
         for name, pairs, colour in (("same class", same, BLUE), ("other class", ~same, ORANGE))
     ]
-    axes = {
+    axes: dict[str, Any] = {
         "xaxis": axis("distance / mean distance"),
         "yaxis": axis("share of pairs", tickformat=".0%"),
     }
@@ -137,6 +137,25 @@ def accuracy_curves(
         yaxis=axis("held-out accuracy", tickformat=".1%"),
         showlegend=True,
     )
+
+
+def gain_figure(results: Sequence[Result]) -> Figure:
+    """Each method's paired difference from the first, with its interval."""
+    gains, margins = 100 * np.array([result.gain_over(results[0]) for result in results]).T
+    places, titles = np.arange(len(results)), [METHODS[result.method].title for result in results]
+    dots = line(
+        "gain",
+        gains,
+        places,
+        BLUE,
+        mode="markers",
+        marker={"size": 9},
+        error_x={"array": margins},
+        hoverinfo="x",
+    )
+    rows = axis("", tickvals=places.tolist(), ticktext=titles, autorange="reversed", zeroline=False)
+    across = axis(f"accuracy against {titles[0]}, points", zerolinecolor=GREY, zerolinewidth=2)
+    return figure([dots], height=60 + 33 * len(results), xaxis=across, yaxis=rows)
 
 
 def band_figure(names: Sequence[str], correlations: Floats, bands: Floats) -> Figure:

@@ -1,6 +1,6 @@
 """Matrices as heat maps."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -83,6 +83,26 @@ def confusion_figure(truth: Ints, predicted: Ints, classes: Sequence[str], title
     names, axes = [classes[code] for code in present], ("true class", "predicted class")
     return heat_map(
         counts, names, names, title, axes=axes, digits="d", zmin=0, colorscale=SEQUENTIAL
+    )
+
+
+def accuracy_grid(accuracies: Floats, axes: Mapping[str, Sequence[float]], title: str) -> Figure:
+    """`axes` are the rows' and the columns' titles, with their values. NaN leaves a cell blank."""
+    (down, rows), (across, columns) = (
+        (name, [f"{v:g}" for v in values]) for name, values in axes.items()
+    )
+    percents = np.where(np.isnan(accuracies), None, 100 * accuracies)  # type: ignore[call-overload]
+    scale: dict[str, Any] = {"z": percents, "zmin": None, "zmax": None, "colorscale": SEQUENTIAL}
+    return heat_map(
+        accuracies,
+        rows,
+        columns,
+        title,
+        axes=(down, across),
+        reach=1,
+        digits=".1f",
+        height=520,
+        **scale,
     )
 
 

@@ -26,7 +26,8 @@ pre {{ white-space: pre-wrap; }}
 <script>
 for (const figure of {figures}) {{
   const node = document.getElementById("plots").appendChild(document.createElement("div"))
-  Plotly.newPlot(node, {{ ...figure, config: {{ displaylogo: false, showSendToCloud: false, responsive: true }} }})
+  const config = {{ displaylogo: false, showSendToCloud: false, responsive: true }}
+  Plotly.newPlot(node, {{ ...figure, config }})
 }}
 </script></html>
 """

@@ -11,6 +11,7 @@ from metriclab.figures.style import GREY, Figure, axis, figure, plain, shortened
 
 WEBGL_FROM = 1000
 MORPH_FRAMES = 20
+THUMBNAIL_POINTS = 600
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +84,26 @@ def embedding_figure(
         **_axes(projection, is_flat),
         showlegend=True,
         legend={"font": {"size": 11}, "itemsizing": "constant", "x": 1, "y": 1},
+    )
+
+
+def thumbnail_figure(picture: Floats, groups: Sequence[Group], hover: Texts, title: str) -> Figure:
+    """A small plot. It is always SVG, on a sample if need be: a page gets few WebGL contexts."""
+    step = 1 + len(picture) // THUMBNAIL_POINTS
+    traces = [
+        _extra(
+            picture[places],
+            "scatter",
+            mode="markers",
+            marker={"color": group.colour, "size": 4},
+            hoverinfo="text",
+            hovertext=hover[places],
+        )
+        for group in groups
+        for places in [group.places[::step]]
+    ]
+    return figure(
+        traces, plain(title) + (" (sample)" if step > 1 else ""), 240, **_axes("PCA", is_flat=True)
     )
 
 

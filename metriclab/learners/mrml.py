@@ -23,8 +23,8 @@ class MRML(MetricLearner):
 
     Each ℓ is a mean of max(0, 1 + d²(anchor, near) − d²(anchor, far)), and every relation counts
     alike. Of the `n_constraints` triplets, half come from the labels, drawn `"uniform"`, or
-    `"mined"`: every other one from near neighbours. `solver="sgd"` runs `max_iter` steps of the paper's optimiser
-    and records them in `steps_`.
+    `"mined"`: every other one from near neighbours. `solver="sgd"` runs `max_iter` steps of the
+    paper's optimiser and records them in `steps_`.
     """
 
     def __init__(

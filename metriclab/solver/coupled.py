@@ -16,11 +16,12 @@ from metriclab.arrays import Floats
 from metriclab.errors import InputError
 from metriclab.solver.constraints import Constraints
 from metriclab.solver.dual import TOLERANCE, lower_bound, relative_gap, solve
-from metriclab.solver.omega import Coupling
+from metriclab.solver.omega import Coupling, correlation_form
 from metriclab.threads import single_blas_thread
 
 MAX_ROUNDS = 500
 STEPS_A_ROUND = 60
+POLISHING_ROUNDS = 40
 RELAXATION = 1.6
 
 
@@ -50,9 +51,9 @@ def solve_coupled(
     if not (0 < lam1 < np.inf and 0 <= lam2 < np.inf):
         raise InputError(f"λ₁ must be positive and λ₂ not negative; they are {lam1} and {lam2}.")
     n_features = tasks[0].left.shape[1]
-    metrics = np.zeros((len(tasks), n_features, n_features))
+    metrics: Floats = np.zeros((len(tasks), n_features, n_features))
     constant = lam2 / 2 * coupling.value(metrics)
-    multipliers = [np.zeros(len(task)) for task in tasks]
+    multipliers: list[Floats] = [np.zeros(len(task)) for task in tasks]
     if start is not None and list(map(len, start.multipliers)) == list(map(len, tasks)):
         metrics, multipliers = start.metrics.copy(), list(start.multipliers)
 
@@ -62,7 +63,8 @@ def solve_coupled(
     best, objective, bound, gap = metrics, np.inf, -np.inf, 1.0
     history: list[tuple[float, float]] = []
     precision = 1.0
-    while gap > tol and len(history) < max_rounds:
+    polishing = POLISHING_ROUNDS
+    while len(history) < max_rounds:
         precision = max(min(0.6 * precision, 0.03 * gap), 1e-9)
         centres = (stiffness * copies - pulls) / (lam1 + stiffness)
         steps = [
@@ -85,12 +87,20 @@ def solve_coupled(
         reached += sum(task.objective(m, lam1) for task, m in zip(tasks, metrics, strict=True))
         if reached < objective:
             best, objective = metrics, reached
-        # The pulls are a subgradient of the penalty at the copies, so its tangent there is below it.
+        # The pulls are a subgradient of the penalty at the copies, so that tangent is below it.
         tangent = lam2 / 2 * coupling.value(copies) - float(np.vdot(pulls, copies))
         for task, a, pull in zip(tasks, multipliers, pulls, strict=True):
             tangent += lower_bound(task, a, lam1, -pull / lam1) - np.sum(pull**2) / (2 * lam1)
         bound = max(bound, tangent)
         history.append((objective, bound))
         gap = min(relative_gap(objective - constant, bound - constant), 1.0)
-    omega = coupling.omega(best)
+        omega = coupling.omega(best)
+        if gap <= tol:
+            # The objective can be flat where Ω is not, so the two sides must agree on Ω as well.
+            discord = np.abs(
+                correlation_form(omega) - correlation_form(coupling.omega(copies))
+            ).max()
+            polishing -= 1
+            if discord <= 5 * tol or not polishing:
+                break
     return CoupledSolution(best, omega, objective, gap, gap <= tol, np.array(history), multipliers)

@@ -22,6 +22,7 @@ from metriclab.threads import single_blas_thread
 
 TOLERANCE = 1e-3
 MAX_ITER = 5000
+PATIENCE = 150  # steps without progress, after which single precision hands over to double
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,7 +146,14 @@ class _Search:
             # Where learning gains little, go on until the gap is small beside that gain too.
             size = abs(self.objective)
             enough = self.tol * min(0.98 * size, max(10 * (untrained - self.objective), size / 100))
-            if self.objective - self.bound <= enough or len(history) >= budget:
+            gap = self.objective - self.bound
+            if gap <= enough or len(history) >= budget:
+                break
+            if (
+                self.dtype == np.float32
+                and len(history) > PATIENCE
+                and gap > 0.9 * np.ptp(history[-PATIENCE])
+            ):
                 break
         return np.nan_to_num(point * self.scale)
 

@@ -72,13 +72,13 @@ def _smallest(values: Floats, count: int) -> tuple[Ints, Floats]:
     n_rows, n_columns = values.shape
     n_groups, count = n_columns // GROUP, min(count, n_columns)
     if n_groups < 4 * count:
-        best = np.argpartition(values, count - 1, axis=1)[:, :count]
+        best: Ints = np.argpartition(values, count - 1, axis=1)[:, :count]
         return best, np.take_along_axis(values, best, axis=1)
     # A minimum is much faster than a partition, and the smallest values lie in the groups with
     # the smallest minima.
     grouped = n_groups * GROUP
     minima = values[:, :grouped].reshape(n_rows, GROUP, n_groups).min(axis=1)
-    columns = _smallest(minima, count)[0][:, :, None] + n_groups * np.arange(GROUP)
+    columns: Ints = _smallest(minima, count)[0][:, :, None] + n_groups * np.arange(GROUP)
     spare = np.broadcast_to(np.arange(grouped, n_columns), (n_rows, n_columns - grouped))
     columns = np.hstack([columns.reshape(n_rows, -1), spare])
     best, smallest = _smallest(np.take_along_axis(values, columns, axis=1), count)

@@ -30,7 +30,7 @@ def subgradient_descent(
     """MRML's mini-batch descent from the identity, with steps of 1 / λt, as in SPML."""
 
     def iterates() -> Iterator[Floats]:
-        metric = np.eye(len(centre))
+        metric: Floats = np.eye(len(centre))
         total = constraints.weights.sum()
         batches = np.random.default_rng(seed).choice(
             len(constraints), (n_steps, BATCH_SIZE), p=constraints.weights / total

@@ -20,7 +20,7 @@ from metriclab.solver.neighbours import nearest, nearest_others
 LABELS = -1
 MINED_NEIGHBOURS = 5
 MINING_POOL = 5000
-_NONE = np.empty((0, 3), dtype=np.intp)
+_NONE: Ints = np.empty((0, 3), dtype=np.intp)
 
 
 @dataclass(frozen=True, eq=False)

@@ -25,9 +25,15 @@ _PRESET_SETTINGS = (
 
 def preset_switch(state: PageState, explanation: str) -> str:
     return state.choice(
-        st.segmented_control, "preset", "Preset", ["auto", "paper"], "auto",
-        resets=_PRESET_SETTINGS, help=explanation, width="stretch",
-    )  # fmt: skip
+        st.segmented_control,
+        "preset",
+        "Preset",
+        ["auto", "paper"],
+        "auto",
+        resets=_PRESET_SETTINGS,
+        help=explanation,
+        width="stretch",
+    )
 
 
 def scoring_controls(state: PageState) -> dict[str, Any]:
@@ -69,9 +75,12 @@ def tune_button(
             settings, lambda done: bar.progress(0.2 * done, "Tuning…")
         )
         [nested] = score(
-            lab.study, [method], settings, tune=True,
+            lab.study,
+            [method],
+            settings,
+            tune=True,
             progress=lambda done: bar.progress(0.2 + 0.8 * done, "Scoring the tuning itself…"),
-        )  # fmt: skip
+        )
         state.set(**{name: getattr(tuned, name) for name in tuned_fields})
         outcome = (
             nested.error or f"Nested score: **{nested.accuracy:.1%}** ± {100 * nested.std:.1f}."

@@ -75,7 +75,8 @@ def _show_metric(explorer: Explorer) -> None:
             chart("convergence", convergence_figure(fit.learner.history_))
             verdict = "" if fit.learner.converged_ else " **The solver stopped short of 0.1%.**"
             st.caption(
-                f"The optimum lies between the curves, {fit.learner.duality_gap_:.3%} apart at the end.{verdict}"
+                f"The optimum lies between the curves, {fit.learner.duality_gap_:.3%} apart at "
+                f"the end.{verdict}"
             )
     with spectrum:
         chart("spectrum", spectrum_figure(fit.metric))
@@ -132,5 +133,6 @@ def _show_distances(explorer: Explorer) -> None:
 def _show_morph(explorer: Explorer) -> None:
     marks = explorer.marks(explorer.after, explorer.before)
     unlinked = replace(marks, links=marks.links[:0])
-    chart("morph", morph_figure(*explorer.pictures, unlinked, explorer.projection))
+    before, after = explorer.pictures
+    chart("morph", morph_figure(before, after, unlinked, explorer.projection))
     st.caption("Each point slides from its place before to its place after.")

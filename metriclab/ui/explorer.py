@@ -39,23 +39,43 @@ def view_controls(state: PageState, lab: Lab) -> View:
     columns = [f"column: {name}" for name in lab.data.features.columns[:MAX_COLOUR_COLUMNS]]
     relations = list(lab.data.relations) if isinstance(lab.data, RelationalData) else []
     projection = state.choice(
-        st.segmented_control, "projection", "Projection", ["PCA", "UMAP", "t-SNE"], "PCA",
+        st.segmented_control,
+        "projection",
+        "Projection",
+        ["PCA", "UMAP", "t-SNE"],
+        "PCA",
         help="PCA is instant. UMAP and t-SNE follow once the sliders rest.",
-    )  # fmt: skip
+    )
     dimensions = state.choice(
-        st.segmented_control, "dimensions", "Axes", [2, 3], 2,
-        format_func="{}D".format, help="Drag a 3D plot to turn it.",
-    )  # fmt: skip
+        st.segmented_control,
+        "dimensions",
+        "Axes",
+        [2, 3],
+        2,
+        format_func="{}D".format,
+        help="Drag a 3D plot to turn it.",
+    )
     colour_by = state.choice(
-        st.selectbox, "colour", "Colour by", [BY_CLASS, BY_VERDICT, BY_CHANGE, *columns], BY_CLASS,
-        width=160, help="Right or wrong is for the held-out points.",
-    )  # fmt: skip
+        st.selectbox,
+        "colour",
+        "Colour by",
+        [BY_CLASS, BY_VERDICT, BY_CHANGE, *columns],
+        BY_CLASS,
+        width=160,
+        help="Right or wrong is for the held-out points.",
+    )
     links_of = ""
     if relations:
         links_of = state.choice(
-            st.selectbox, "links", "Draw links", ["", *relations], "",
-            format_func=lambda name: name or "none", width=130, help="Up to 1,500 pairs of one relation.",
-        )  # fmt: skip
+            st.selectbox,
+            "links",
+            "Draw links",
+            ["", *relations],
+            "",
+            format_func=lambda name: name or "none",
+            width=130,
+            help="Up to 1,500 pairs of one relation.",
+        )
     return View(projection, dimensions, colour_by, links_of or None)
 
 
@@ -159,7 +179,7 @@ class Explorer:
         return principal_view(fitted.fit.embed(self.scene.rows), self.view.dimensions)
 
     def _follow(self, picture: Floats, before: Floats) -> Floats:
-        """Align with `before` at first, then with the last picture, so that a nudge cannot mirror."""
+        """Align with `before` at first, then with the last picture, so a nudge cannot mirror."""
         context = self._identity, before[:3].round(6).tobytes()
         last_context, last = self.memory.get("last_picture", (None, before))
         picture = frame(picture, last if last_context == context else before)

@@ -35,7 +35,8 @@ def show_predictions(explorer: Explorer) -> None:
         )
     _download("Download predictions", "predictions.csv", lambda: csv_bytes(_named(explorer, table)))
     st.caption(
-        "Trained on every known label, at the present settings. Confidence is the share of the votes."
+        "Trained on every known label, at the present settings. Confidence is the share of the "
+        "votes."
     )
     st.dataframe(_named(explorer, table.head(MAX_TABLE_ROWS)), hide_index=True)
 
@@ -78,7 +79,8 @@ def show_exports(explorer: Explorer) -> None:
         if not lab.transfer and "rescal" not in side.settings.blocks:
             _download("Model", "model.npz", model)
     st.caption(
-        "The tables and the report are those of the plots above, learned with some labels held out. "
+        "The tables and the report are those of the plots above, learned with some labels held "
+        "out. "
         "The model is trained on every known label, for `metriclab transform`. "
         "This Python gives the accuracies on this page:"
     )

@@ -31,9 +31,13 @@ def search_box(explorer: Explorer) -> None:
             st.toast("No plotted row has that name.")
 
     st.text_input(
-        "Find by name", key="search", on_change=search, placeholder="name or id", width=135,
+        "Find by name",
+        key="search",
+        on_change=search,
+        placeholder="name or id",
+        width=135,
         help="Selects the matching points in both plots. Clear it to deselect.",
-    )  # fmt: skip
+    )
 
 
 def show_selection(explorer: Explorer) -> None:
@@ -77,7 +81,7 @@ def _show_neighbours(explorer: Explorer, when: str, fitted: Fitted, row: int) ->
     st.text(f"{when}: {data.classes[ballot.winners[0]]} wins ({tally})")
     if images := pixel_images(data.features, np.array([row, *rows])):
         st.image(images, caption=["selected", *(f"no. {rank + 1}" for rank in range(len(rows)))])
-    table = {
+    table: dict[str, object] = {
         "neighbour": data.names[rows],
         "class": data.class_names(data.codes[rows]),
         "distance": distances.round(3),

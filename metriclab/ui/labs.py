@@ -15,7 +15,7 @@ from metriclab.evaluation.experiments import study_of
 from metriclab.evaluation.relational import LARGE, RelationalStudy
 from metriclab.evaluation.scoring import Result, score
 from metriclab.evaluation.settings import Settings
-from metriclab.evaluation.study import Fit
+from metriclab.evaluation.study import Fit, Progress
 from metriclab.figures.comparison import Fitted, Scene, Side
 from metriclab.learners.registry import METHODS
 from metriclab.memo import Memo
@@ -51,12 +51,21 @@ class Lab:
         method = METHODS[side.method]
         if start is not None:
             return Fitted(side, trial, trial.fit(method, side.settings, start))
-        key = side.method, self.study.relevant(side.method, side.settings)
-        return Fitted(side, trial, self._fits(key, lambda: trial.fit(method, side.settings)))
+        return Fitted(
+            side, trial, self._fits(self._key(side), lambda: trial.fit(method, side.settings))
+        )
 
-    def result(self, side: Side) -> Result:
-        key = side.method, self.study.relevant(side.method, side.settings)
-        return self._scores(key, lambda: score(self.study, [side.method], side.settings)[0])
+    def result(self, side: Side, progress: Progress | None = None) -> Result:
+        return self._scores(
+            self._key(side),
+            lambda: score(self.study, [side.method], side.settings, progress=progress)[0],
+        )
+
+    def has_result(self, side: Side) -> bool:
+        return self._key(side) in self._scores
+
+    def _key(self, side: Side) -> tuple[str, Settings]:
+        return side.method, self.study.relevant(side.method, side.settings)
 
 
 @cache

@@ -105,8 +105,10 @@ class OmegaPanel:
             hide_index=True,
         )
         st.caption(
-            f"Metrics overlap by chance, so the grey band is the range that {N_SHUFFLES} shuffled copies of "
-            "each relation reach. Only a relation above its band counts as helpful. The columns are "
+            f"Metrics overlap by chance, so the grey band is the range that {N_SHUFFLES} shuffled "
+            "copies of "
+            "each relation reach. Only a relation above its band counts as helpful. The columns "
+            "are "
             "the features and, under auto, the neighbours' means: none uses a label."
         )
 

@@ -137,4 +137,7 @@ def show_relations(state: PageState, explorer: Explorer) -> None:
 def _describe(tuned: Settings) -> str:
     columns = "" if tuned.blocks else "It chose the features only. "
     learning = "" if tuned.n_constraints else "It chose to learn nothing. "
-    return f"{columns}{learning}Each fold was tuned without its held-out labels; the sliders show the first fold's choice."
+    return (
+        f"{columns}{learning}Each fold was tuned without its held-out labels; "
+        "the sliders show the first fold's choice."
+    )

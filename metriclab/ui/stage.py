@@ -16,7 +16,7 @@ PINNED = "Pinned"
 
 
 class Stage:
-    """`sides` are scored in order. The last is "after"; the visitor picks "before" from the rest."""
+    """`sides` are scored in order. The last is "after"; "before" is picked from the rest."""
 
     def __init__(
         self,

@@ -25,23 +25,38 @@ def transfer_controls(
     assert isinstance(study, TransferStudy)
     if isinstance(lab.data, TaskData):
         target = state.choice(
-            st.selectbox, "target", "Target", lab.data.task_names, study.target(Settings()),
-            resets=("sources", "selected", "pinned", "cell"), help="The task that is short of labels.",
-        )  # fmt: skip
+            st.selectbox,
+            "target",
+            "Target",
+            lab.data.task_names,
+            study.target(Settings()),
+            resets=("sources", "selected", "pinned", "cell"),
+            help="The task that is short of labels.",
+        )
     main, tuning, more = st.container(), st.container(), st.expander("Sources, preset, scoring")
     with more:
         candidates = study.candidates(Settings(target=target))
         sources = state.choices(
-            "sources", "Sources", candidates, candidates[:FIRST_RELATIONS] if lab.transfer else candidates,
-            placeholder="none", help="The tasks, or relations, that may help.",
-        )  # fmt: skip
+            "sources",
+            "Sources",
+            candidates,
+            candidates[:FIRST_RELATIONS] if lab.transfer else candidates,
+            placeholder="none",
+            help="The tasks, or relations, that may help.",
+        )
         usual = study.settings(
             preset_switch(state, "auto prepares the columns. paper only standardises them.")
         )
-        semi_supervised = not lab.transfer and not scarce and state.toggle(
-            "semi_supervised", "Use unlabelled rows", usual.semi_supervised,
-            help="TML also learns from the target's unlabelled rows, if they form clear clusters.",
-        )  # fmt: skip
+        semi_supervised = (
+            not lab.transfer
+            and not scarce
+            and state.toggle(
+                "semi_supervised",
+                "Use unlabelled rows",
+                usual.semi_supervised,
+                help="TML also learns from the target's unlabelled rows, if they form clusters.",
+            )
+        )
         settings = usual.but(
             target=target,
             sources=sources,

@@ -1,0 +1,89 @@
+"""Held-out accuracy of both presets, beside a random forest on the same columns."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from joblib import Parallel, delayed
+from sklearn.ensemble import RandomForestClassifier
+
+import metriclab
+from benchmarks.harness import data_folder, load, print_table
+from metriclab.evaluation.experiments import study_of
+from metriclab.evaluation.scoring import score
+
+SEEDS = (0, 1, 2)
+TARGETS = {
+    "elite_paper": 95.6,
+    "uw_paper": 98.0,
+    "mondial_paper": 72.0,
+    "movie_paper": 42.0,
+    "mutagenesis_paper": 86.0,
+    "countries": 85,
+    "celegans": 82,
+    "cora": 87,
+    "lazega": 94,
+    "webkb_wisconsin": 81,
+}
+OTHER_SETS = ("elite", "uw_cse", "mondial", "movie", "mutagenesis")
+TASK_SETS = ("usps", "ocr_letters", "optdigits", "wine_quality", "penguins")
+
+
+def relational_scores(folder: Path, name: str, seed: int) -> list[float]:
+    data = load(folder, name)
+    study = study_of(data, kept_trials=5)
+    settings = study.settings(seed=seed)
+    tuned = score(study, ["euclidean", "context", "mrml"], settings, tune=True)
+    [fixed] = score(study, ["mrml"], settings)
+    [paper] = metriclab.evaluate(data, ["mrml"], "paper", seed=seed)
+    forest = []
+    for split, rows in enumerate(study.held_out(settings)):
+        trial = study.trial(settings, split)
+        X, known = trial.columns(trial.tune(settings)).values, trial.training_rows
+        trees = RandomForestClassifier(random_state=seed).fit(X[known], data.codes[known])
+        forest.append(trees.score(X[rows], data.codes[rows]))
+    accuracies = [result.accuracy for result in (tuned[0], paper, tuned[1], fixed, tuned[2])]
+    return [fixed.majority, *accuracies, tuned[2].std, np.mean(forest)]
+
+
+def relational_rows(folder: Path) -> Iterator[list[str]]:
+    names = [*TARGETS, *OTHER_SETS]
+    scores = Parallel(-1)(delayed(relational_scores)(folder, n, s) for n in names for s in SEEDS)
+    for name, row in zip(
+        names, 100 * np.reshape(scores, (len(names), len(SEEDS), -1)).mean(1), strict=True
+    ):
+        *first, auto, spread, forest = (f"{value:.1f}" for value in row)
+        yield [name, *first, f"**{auto}** ± {spread}", str(TARGETS.get(name, "")), forest]
+
+
+def transfer_scores(folder: Path, name: str, labels: float) -> list[float]:
+    """Means over every task as the target. `labels` is a count, or a share of the target."""
+    study, scores = study_of(load(folder, name), kept_trials=10), []
+    for target in study.data.task_names:
+        size = np.sum(study.data.tasks == target)
+        count = int(labels) if labels > 1 else max(round(labels * size), 4)
+        settings = study.settings(target=target, n_labels=count)
+        tuned = study.trial(settings, 0).tune(settings)
+        euclidean, alone, semi = score(study, ["euclidean", "rdml", "tml"], tuned)
+        [supervised] = score(study, ["tml"], tuned.but(semi_supervised=False))
+        scores.append([result.accuracy for result in (euclidean, alone, supervised, semi)])
+    return np.mean(scores, axis=0).tolist()
+
+
+def transfer_rows(folder: Path) -> Iterator[list[str]]:
+    cases = [(name, labels) for name in TASK_SETS for labels in (6, 20, 0.05)]
+    scores = Parallel(-1)(delayed(transfer_scores)(folder, *case) for case in cases)
+    for (name, labels), row in zip(cases, 100 * np.array(scores), strict=True):
+        shown = f"{labels:.0%}" if labels < 1 else str(labels)
+        yield [name, shown, *(f"{value:.1f}" for value in row), f"{row[3] - row[1]:+.1f}"]
+
+
+def main(folder: Path) -> None:
+    steps = ("Euclidean", "`paper`", "Context", "`auto`, untuned", "`auto`")
+    print_table(relational_rows(folder), ("Set", "Majority", *steps, "Target", "Forest"))
+    methods = ("Euclidean", "RDML", "TML, labels only", "TML")
+    print_table(transfer_rows(folder), ("Set", "Labels", *methods, "TML − RDML"))
+
+
+if __name__ == "__main__":
+    main(data_folder(__doc__))

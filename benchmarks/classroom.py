@@ -1,0 +1,155 @@
+"""Thirty visitors on one server, on loopback, and the server's memory over many uses.
+
+Thirty browsers would starve the server of the machine's cores, so each visitor here speaks
+Streamlit's protocol directly and sends what the page's sliders send.
+"""
+
+import json
+import random
+import time
+import urllib.request
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import numpy as np
+import pandas as pd
+import psutil
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from websockets.sync.client import connect
+
+import metriclab
+from benchmarks.harness import Row, print_table
+from metriclab.data.samples import SAMPLES
+from tests.browser.driver import Visitor, app_server, chromium
+
+N_VISITORS, PAUSE, DURATION = 30, 5, 300
+SESSION_LIFETIME = 120  # seconds for which Streamlit keeps a closed tab's session
+
+
+class Pupil:
+    def __init__(self, url: str, socket, sample: str) -> None:
+        self.url, self.socket, self.sample, self.revision = url, socket, sample, 0
+        self.rerun()
+
+    def move(self, rng: random.Random) -> tuple[float, float]:
+        """Seconds until the plot, and until the numbers too. One slider goes anywhere."""
+        started, moved = time.perf_counter(), rng.choice(self.panel["sliders"])
+        places = {slider["name"]: slider["place"] for slider in self.panel["sliders"]}
+        places[moved["name"]] = rng.randrange(len(moved["stops"]))
+        self.values = {s["name"]: s["stops"][places[s["name"]]] for s in self.panel["sliders"]}
+        address = f"{self.url}/metriclab/preview/{self.panel['token']}"
+        with urllib.request.urlopen(address, json.dumps(places).encode()) as response:
+            assert "after" in json.load(response)
+        drawn = time.perf_counter() - started
+        self.revision += 1
+        self.rerun({"rested": {"places": places, "revision": self.revision}})
+        return drawn, time.perf_counter() - started
+
+    def rerun(self, sliders: dict | None = None) -> None:
+        request = BackMsg()
+        request.rerun_script.query_string = f"data={self.sample}"
+        request.rerun_script.page_name = "transfer" if SAMPLES[self.sample].has_tasks else ""
+        if sliders:
+            request.rerun_script.widget_states.widgets.add(
+                id=self.panel_id, json_value=json.dumps(sliders)
+            )
+        self.socket.send(request.SerializeToString())
+        self.scores = []
+        while not (reply := ForwardMsg.FromString(self.socket.recv(120))).HasField(
+            "script_finished"
+        ):
+            element = reply.delta.new_element
+            assert not element.HasField("exception")
+            if element.HasField("metric"):
+                self.scores.append(element.metric.body)
+            if element.bidi_component.component_name == "metriclab_sliders":
+                self.panel_id, self.panel = (
+                    element.bidi_component.id,
+                    json.loads(element.bidi_component.json),
+                )
+
+    def has_own_result(self) -> bool:
+        result = metriclab.evaluate(metriclab.load_sample(self.sample), tune=False, **self.values)[
+            -1
+        ]
+        return self.scores[-2] == f"{result.accuracy:.1%} ± {100 * result.std:.1f}"
+
+
+@contextmanager
+def pupil_of(url: str, sample: str) -> Iterator[Pupil]:
+    with connect(
+        f"ws{url[4:]}/_stcore/stream", max_size=None, proxy=None, ping_interval=None
+    ) as socket:
+        yield Pupil(url, socket, sample)
+
+
+def lesson(url: str, samples: list[str], duration: float) -> Iterator[Row]:
+    def attend(seat: int) -> tuple[Pupil, list]:
+        rng, times = random.Random(seat), []
+        time.sleep(PAUSE * seat / N_VISITORS)
+        with pupil_of(url, samples[seat % len(samples)]) as pupil:
+            end = time.monotonic() + duration
+            while time.monotonic() < end:
+                times.append(pupil.move(rng))
+                time.sleep(max(PAUSE - times[-1][1], 0))
+        return pupil, times
+
+    with ThreadPoolExecutor(N_VISITORS) as room:
+        pupils, times = zip(*room.map(attend, range(N_VISITORS)), strict=True)
+    plots, numbers = (np.concatenate(times) <= 1).mean(axis=0)
+    own = sum(pupil.has_own_result() for pupil in pupils)
+    what = f"{N_VISITORS} visitors for {duration} s on {len(samples)} samples"
+    yield f"{what}: plots, and settled numbers, within 1 s", f"{plots:.1%}, {numbers:.1%}", "≥ 95%"
+    yield f"{what}: last result equal to the library's", f"{own} of {N_VISITORS}, no error", "all"
+
+
+def memory(server) -> Iterator[Row]:
+    def megabytes() -> str:
+        return f"{psutil.Process(server.pid).memory_info().rss / 1e6:.0f}"
+
+    sizes, rng = [], random.Random(0)
+    with pupil_of(server.url, "countries") as pupil:
+        for _ in range(4):
+            for _ in range(500):
+                pupil.move(rng)
+            sizes.append(megabytes())
+    yield "Server MB after 500, 1,000, 1,500 and 2,000 moves", ", ".join(sizes), "flat"
+
+    sizes = []
+    with chromium() as browser:
+        for upload in range(50):
+            if upload % 10 == 0:
+                visitor = Visitor(browser, f"{server.url}/data")
+            values = np.random.default_rng(upload).normal(size=(20_000, 20))
+            table = pd.DataFrame(values).add_prefix("x").assign(label=values[:, 0] > 0)
+            file = {
+                "name": "entities.csv",
+                "mimeType": "text/csv",
+                "buffer": table.to_csv(index=False).encode(),
+            }
+            visitor.page.locator("input[type=file]").set_input_files(file)
+            visitor.page.get_by_text("Check the columns below").wait_for()
+            visitor.settle()
+            visitor.click("Remove entities.csv")
+            if upload % 10 == 9:
+                sizes.append(megabytes())
+                visitor.page.close()
+    time.sleep(SESSION_LIFETIME + 15)
+    yield (
+        "Server MB after each ten of 50 uploads of 8 MB; after the visitors leave",
+        f"{', '.join(sizes)}; {megabytes()}",
+        "flat; released",
+    )
+
+
+def measure() -> Iterator[Row]:
+    with app_server() as server:
+        yield from lesson(server.url, list(SAMPLES), DURATION)
+    with app_server() as server:
+        yield from memory(server)
+
+
+if __name__ == "__main__":
+    print_table(measure())

@@ -1,0 +1,95 @@
+"""The solver against CVXPY with SCS, on large problems, and against NCA."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+from scipy.stats import gmean
+from sklearn.datasets import load_breast_cancer, load_wine, make_classification
+from sklearn.neighbors import NeighborhoodComponentsAnalysis
+from sklearn.preprocessing import scale
+
+import metriclab
+from benchmarks.harness import Row, data_folder, load, print_table, seconds
+from metriclab.context.rescal import rescal_factors
+from metriclab.evaluation.experiments import study_of
+from metriclab.evaluation.knn import vote
+from metriclab.learners.registry import METHODS
+from metriclab.solver.constraints import Constraints
+from tests.oracles import metric_problem
+
+
+def random_links(n: int, seed: int = 0) -> dict[str, sparse.csr_array]:
+    return {"random": sparse.random_array((n, n), density=3 / n, format="csr", rng=seed)}
+
+
+def against_scs() -> Iterator[Row]:
+    """`fit` is timed whole, sampling included; SCS only on `solve`, with the problem stated."""
+    ratios = []
+    for loader in (load_wine, load_breast_cancer):
+        X, y = loader(return_X_y=True)
+        X, relations = scale(X), random_links(len(X))
+        for count in (200, 2000):
+            learner = metriclab.MRML(n_constraints=count)
+            ours = seconds(partial(learner.fit, X, y, relations), 15)
+            constraints = Constraints.from_triplets(X, learner.triplets_, learner.triplet_weights_)
+            problems = [metric_problem(constraints, learner.lam)[0] for _ in range(4)]
+            reached = []
+            theirs = seconds(
+                lambda todo=problems, done=reached: done.append(todo.pop().solve("SCS")), 3
+            )
+            assert abs(learner.objective_ / reached[0] - 1) < 2e-3
+            ratios.append(theirs / ours)
+            what = f"`MRML.fit` against CVXPY with SCS, {X.shape[1]} features, {count:,} triplets"
+            yield what, f"{ratios[-1]:.0f}× ({1000 * ours:.1f} ms)", "≥ 5×"
+    yield "The geometric mean of those", f"{gmean(ratios):.0f}×", "≥ 40×"
+
+
+def large_problems() -> Iterator[Row]:
+    for width, count, target in ((30, 100_000, "≤ 1 s"), (256, 2000, "≤ 0.3 s")):
+        X, y = make_classification(5000, width, n_informative=10, n_classes=4, random_state=1)
+        fit = partial(metriclab.MRML(n_constraints=count).fit, scale(X), y, random_links(len(X)))
+        yield (
+            f"`MRML.fit`, {width} features, {count:,} constraints",
+            f"{seconds(fit):.2f} s",
+            target,
+        )
+    rng = np.random.default_rng(1)
+    X, tasks = rng.normal(size=(50 * 200, 20)) / 20**0.5, np.arange(50).repeat(200)
+    directions = rng.normal(size=(50, 3)) @ rng.normal(size=(3, 20))
+    fit = partial(metriclab.MTML().fit, X, np.vecdot(X, directions[tasks]) > 0, tasks)
+    yield "`MTML.fit`, 50 tasks of 200 rows, 20 features", f"{seconds(fit, 1):.1f} s", "≤ 10 s"
+
+
+def against_nca(folder: Path, name: str, target: int) -> Iterator[Row]:
+    """One fold. NCA gets the same encoded features; our time includes the context."""
+    study = study_of(load(folder, name))
+    settings, codes = study.settings(), study.data.codes
+    trial, rows = study.trial(settings, 0), study.held_out(settings)[0]
+    X, known, nca = trial.features.values, trial.training_rows, NeighborhoodComponentsAnalysis()
+    ours = seconds(lambda: trial.hiding(rows).fit(METHODS["mrml"], settings))
+    theirs = seconds(lambda: nca.fit(X[known], codes[known]), 1)
+    our_votes = trial.classify(trial.fit(METHODS["mrml"], settings), rows, settings.k)
+    their_votes = vote(nca.transform(X[known]), codes[known], nca.transform(X[rows]))
+    right = [f"{np.mean(votes.winners == codes[rows]):.1%}" for votes in (our_votes, their_votes)]
+    measured = f"{theirs / ours:.0f}× ({ours:.2f} s); {' against '.join(right)}"
+    yield (
+        f"One `auto` fit against scikit-learn's NCA, {name}",
+        measured,
+        f"≥ {target}×, more accurate",
+    )
+
+
+def measure(folder: Path) -> Iterator[Row]:
+    yield from against_scs()
+    yield from large_problems()
+    yield from against_nca(folder, "elite_paper", 10)
+    yield from against_nca(folder, "cora", 5)
+    factorise = partial(rescal_factors, load(folder, "elite_paper").relations, 50)
+    yield "RESCAL at rank 50, elite_paper", f"{seconds(factorise, 1):.1f} s", "≤ 5 s"
+
+
+if __name__ == "__main__":
+    print_table(measure(data_folder(__doc__)))

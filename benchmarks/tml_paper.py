@@ -1,0 +1,48 @@
+"""The TML paper's curves: accuracy at 5 to 20% of the target's labels, over 10 repeats."""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+from joblib import Parallel, delayed
+
+from benchmarks.harness import load, print_table
+from metriclab.evaluation.experiments import study_of
+from metriclab.evaluation.scoring import score
+
+SETS = ("wine_quality", "ocr_letters", "usps")
+SHARES = (0.05, 0.10, 0.15, 0.20)
+METHODS = ("euclidean", "itml", "rdml", "ldml", "tml")
+
+
+def curve(folder: Path, name: str, target: str, preset: str) -> np.ndarray:
+    """A row for each share of labels, a column for each method."""
+    study = study_of(load(folder, name))
+    size = np.sum(study.data.tasks == target)
+    grid = [study.settings(preset, target=target, n_labels=round(share * size)) for share in SHARES]
+    return 100 * np.array([[r.accuracy for r in score(study, METHODS, one)] for one in grid])
+
+
+def main(folder: Path, preset: str = "auto", each_task: bool = False) -> None:
+    rows = []
+    for name in SETS:
+        targets = load(folder, name).task_names
+        curves = Parallel(-1)(delayed(curve)(folder, name, target, preset) for target in targets)
+        shown = dict(zip(targets, curves, strict=True)) if each_task else {}
+        for task, accuracies in (shown | {"mean": np.mean(curves, axis=0)}).items():
+            for share, row in zip(SHARES, accuracies, strict=True):
+                rows.append([name, task, f"{share:.0%}", *(f"{value:.1f}" for value in row)])
+    print_table(rows, ("Set", "Target", "Labels", "Euclidean", "ITML", "RDML", "L-DML", "TML"))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="holds ocr_letters and usps")
+    parser.add_argument(
+        "--preset",
+        choices=("auto", "paper"),
+        default="auto",
+        help="paper keeps every pixel, and is much slower",
+    )
+    parser.add_argument("--each-task", action="store_true", help="print each target's curve too")
+    main(**vars(parser.parse_args()))

@@ -1,0 +1,182 @@
+from dataclasses import replace
+
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import f1_score
+
+import metriclab
+from metriclab.data.labels import hide
+from metriclab.evaluation.diagnostics import chance_band, relation_table
+from metriclab.evaluation.experiments import study_of, sweep
+from metriclab.evaluation.multitask import accuracy_per_task
+from metriclab.evaluation.scoring import score
+from metriclab.learners.registry import METHODS, RELATIONAL_METHODS, TASK_METHODS
+from metriclab.solver.omega import correlation_form
+
+
+def accuracies(data, methods=None, **options):
+    results = metriclab.evaluate(data, methods, tune=False, **options)
+    assert not any(result.error for result in results)
+    return [result.accuracy for result in results]
+
+
+def test_context_and_metric_beat_the_features(countries):
+    euclidean, context, learned = accuracies(countries)
+    assert euclidean < 0.6 and context > 0.8 and learned > 0.8
+
+
+def test_transfer_pays_with_few_labels(planted):
+    euclidean, alone, transferred = accuracies(planted, ["euclidean", "rdml", "tml"], n_labels=6)
+    assert transferred > max(euclidean, alone) + 0.03
+
+
+def test_every_method_runs(countries, planted):
+    assert min(accuracies(countries, RELATIONAL_METHODS, preset="paper", blocks=("rescal",))) > 0.3
+    assert min(accuracies(planted, TASK_METHODS, n_constraints=300)) > 0.7
+
+
+def test_tuning_can_choose_the_features_alone_and_no_learning(teaching):
+    separated = teaching.features.iloc[:, :2].mul(0.01).add(teaching.codes, axis=0)
+    tuned = metriclab.fit(replace(teaching, features=separated)).settings
+    assert tuned.blocks == () and tuned.n_constraints == 0
+
+
+def test_numbers_do_not_depend_on_what_ran_before(countries):
+    used = study_of(countries, kept_trials=20)
+    for count in (5000, 20):
+        score(used, ["mrml"], used.settings(n_constraints=count, alpha=0.9))
+    metrics = [
+        s.trial(s.settings(), 0).fit(METHODS["mrml"], s.settings()).metric
+        for s in (used, study_of(countries))
+    ]
+    np.testing.assert_array_equal(*metrics)
+
+
+def test_a_failing_method_costs_only_its_own_row(teaching):
+    spml, mrml = metriclab.evaluate(replace(teaching, relations={}), ["spml", "mrml"], tune=False)
+    assert "needs a relation" in spml.error and mrml.accuracy > 0.8
+
+
+def test_macro_f1_and_the_interval(countries):
+    baseline, result = metriclab.evaluate(countries, ["euclidean", "mrml"], tune=False)
+    assert result.macro_f1 == pytest.approx(
+        f1_score(result.pooled("truth"), result.pooled("predicted"), average="macro")
+    )
+    differences = result.accuracies - baseline.accuracies
+    corrected = 2.7764 * np.sqrt((1 / 5 + 1 / 4) * differences.var(ddof=1))
+    assert result.gain_over(baseline) == pytest.approx((differences.mean(), corrected), rel=1e-4)
+
+
+def test_blank_labels_are_predicted(countries, planted):
+    for data, blank in ((countries, np.arange(0, 187, 6)), (planted, np.array([3, 5, 900, 1599]))):
+        table = metriclab.predict(replace(data, codes=hide(data.codes, blank)), tune=False)
+        assert table["id"].tolist() == data.ids[blank].tolist()
+        assert np.mean(table["label"] == data.labels[blank]) >= 0.75
+        assert table["confidence"].between(0.2, 1).all()
+
+
+def test_the_relation_table_tells_helpful_from_useless(teaching):
+    study = study_of(teaching)
+    settings = study.settings("paper", alpha=0.0)
+    trial = study.trial(settings, 0)
+    before, after = (trial.fit(METHODS[name], settings) for name in ("euclidean", "mrml"))
+    table = relation_table(teaching, trial.codes, before, after, 0)
+    lift, gain = table["same_class"] - table["chance"], table["after"] - table["before"]
+    assert lift["helpful"] > 0.4 and abs(lift["useless"]) < 0.07
+    assert gain["helpful"] > 0.05 and gain["misleading"] < 0
+
+
+def test_only_the_helpful_relation_clears_its_chance_band(teaching):
+    study = study_of(teaching, transfer=True)
+    settings = study.settings(n_labels=150, n_constraints=500)
+    trial = study.trial(settings, 0)
+    entries = correlation_form(trial.fit(METHODS["tml"], settings).learner.omega_)[-1]
+    above = [
+        n
+        for n, entry in zip(trial.sources, entries, strict=False)
+        if entry > chance_band(trial, "tml", settings, n)[1]
+    ]
+    assert above == ["helpful"]
+
+
+def test_mtml_scores_every_task(planted):
+    study = study_of(planted)
+    settings = study.settings(n_labels=20, scarce=True)
+    table = accuracy_per_task(study, settings)
+    assert list(table.index) == ["positive", "negative", "unrelated", "target"]
+    assert table.loc["target", "MTML"][0] == pytest.approx(
+        score(study, ["mtml"], settings)[0].accuracy
+    )
+
+
+def test_a_dask_cluster_gives_the_same_numbers(countries):
+    distributed = pytest.importorskip("distributed")
+    study = study_of(countries)
+
+    def numbers(n_jobs):
+        swept = sweep(study, ["mrml"], [study.settings(alpha=a) for a in (0.0, 1.0)], n_jobs)
+        return [row[0].accuracy for row in swept], accuracies(countries, n_jobs=n_jobs)
+
+    cluster = {
+        "n_workers": 2,
+        "threads_per_worker": 1,
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+    }
+    with distributed.Client(**cluster) as client, joblib.parallel_config(backend="dask"):
+        with distributed.get_task_stream(client) as stream:
+            remote = numbers(-1)
+        assert stream.data
+    assert remote == numbers(None)
+
+
+class TestAwkwardData:
+    def test_a_huge_column_changes_nothing(self, countries):
+        scaled = countries.features.assign(income=countries.features["income"] * 1e6)
+        assert accuracies(replace(countries, features=scaled)) == accuracies(countries)
+
+    def test_class_names_change_nothing(self, countries):
+        renamed = replace(countries, codes=5 - countries.codes)
+        assert accuracies(renamed, preset="paper") == accuracies(countries, preset="paper")
+
+    def test_links_alone_are_enough(self, countries):
+        featureless = replace(countries, features=countries.features.iloc[:, :0])
+        assert accuracies(featureless)[2] > 0.75
+
+    def test_useless_columns_are_dropped_and_gaps_filled(self, countries):
+        income = countries.features["income"]
+        odd = countries.features.assign(
+            constant=1.0,
+            empty=np.nan,
+            gaps=income.where(income > 2000),
+            text=pd.Categorical(countries.ids),
+        )
+        encoder = metriclab.ColumnEncoder().fit(odd)
+        assert len(encoder.names_) == 5 and len(encoder.notes_) == 3
+        assert np.isfinite(encoder.transform(odd)).all()
+
+    @pytest.mark.parametrize(("n_rows", "n_features"), [(4, 2), (12, 30), (12, 100), (30, 1)])
+    @pytest.mark.parametrize("preset", ["auto", "paper"])
+    def test_tiny_tables_run(self, n_rows, n_features, preset):
+        codes = np.r_[np.arange(n_rows - 1) % 2, 2 if n_rows > 4 else 1]  # a class of one
+        values = np.random.default_rng(0).normal(size=(n_rows, n_features)) + 3 * codes[:, None]
+        data = metriclab.load(pd.DataFrame(values).add_prefix("x").assign(label=codes))
+        assert all(0 <= result.accuracy <= 1 for result in metriclab.evaluate(data, preset=preset))
+
+    @pytest.mark.parametrize(
+        ("codes", "cause"),
+        [
+            ([0] * 187, "only one class"),
+            ([-1] * 187, "no labels"),
+            ([0, 1, 1] + [-1] * 184, "3 labelled rows"),
+        ],
+    )
+    def test_the_cause_is_named(self, countries, codes, cause):
+        with pytest.raises(metriclab.InputError, match=cause):
+            metriclab.evaluate(replace(countries, codes=np.array(codes)))
+
+    def test_a_vanished_metric_is_reported_not_scored(self, countries):
+        [result] = metriclab.evaluate(countries, ["mrml"], "paper", lam=1e12)
+        assert "vanished" in result.error and np.isnan(result.accuracy)
