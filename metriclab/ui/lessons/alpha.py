@@ -1,0 +1,113 @@
+"""What α does when the relation is helpful, useless or misleading."""
+
+from functools import cache
+
+import numpy as np
+import streamlit as st
+
+from metriclab.arrays import Floats
+from metriclab.evaluation.relational import RelationalTrial
+from metriclab.evaluation.settings import preset_settings
+from metriclab.evaluation.sources import mean_triplet_loss
+from metriclab.figures.comparison import BY_CLASS, Side
+from metriclab.figures.lessons.learning import HEIGHT, sweep_figure, weights_figure
+from metriclab.figures.projection import frame, principal_view
+from metriclab.figures.scatter import embedding_figure
+from metriclab.figures.style import BLUE, GREY, RED, Figure
+from metriclab.learners.registry import METHODS
+from metriclab.solver.triplets import LABELS
+from metriclab.ui.labs import sample_lab
+from metriclab.ui.lessons.layout import show_formula, show_plots, suggest
+from metriclab.ui.live import LiveSliders, Slider, Values, even_stops
+from metriclab.ui.scores import show_scores
+from metriclab.ui.state import PageState
+
+TITLE = "α: labels against relations"
+SAMPLE = "three_relations"
+SETTINGS = preset_settings("paper", n_constraints=1000)
+RELATIONS = {"helpful": BLUE, "useless": GREY, "misleading": RED}
+ALPHAS = even_stops(0, 1, 21)
+SWEPT = ALPHAS[::2]
+DRAWN_LINKS = 45
+
+
+def show(state: PageState) -> None:
+    lab = sample_lab(SAMPLE)
+    with st.sidebar:
+        relation = state.choice(
+            st.radio, "relation", "Relation", list(RELATIONS), "misleading",
+            help="The one relation that gives triplets.",
+        )  # fmt: skip
+        hint = "0 learns from the labels, 1 from the relation."
+        sliders = LiveSliders(state, [Slider("alpha", "α (alpha)", hint, ALPHAS, 0.5)])
+    suggest(
+        "With **misleading**, drag α from 0 to 1. The weight moves from the signals to the "
+        "decoys, and the classes mix.",
+        "At α = 1, choose **helpful**. Its links alone find the signals, as well as the labels do.",
+        "Choose **useless**. It does little harm up to α = 0.5, but near 1 there is little "
+        "left to learn from.",
+    )
+    st.markdown(
+        "MRML takes triplets from labels and from links, and α weighs their mean losses ℓ. "
+        "These classes differ only in two *signal* features. The **helpful** relation mostly links "
+        "classmates, **useless** links at random, and **misleading** links entities with similar "
+        "*decoy* features."
+    )
+    scene = lab.scene(SETTINGS)
+    links = scene.links(relation)[:DRAWN_LINKS]
+    upright = principal_view(lab.fitted(_side(relation, 0)).fit.embed())
+
+    def figures(values: Values) -> dict[str, Figure]:
+        fitted = lab.fitted(_side(relation, values["alpha"]))
+        picture = frame(principal_view(fitted.fit.embed()), upright)
+        groups = scene.groups(BY_CLASS, fitted, fitted)
+        marks = scene.marks(groups, fitted, np.empty(0, dtype=np.intp), links)
+        return {
+            "space": embedding_figure(picture, marks, "The learned space", height=HEIGHT),
+            "weights": weights_figure(fitted.fit.metric, fitted.fit.columns.names),
+            "by_alpha": sweep_figure(
+                "Accuracy against α", "α", SWEPT, values["alpha"], _curves(), lowest=0.4, log=False
+            ),
+        }
+
+    captions = {
+        "space": "Colours are classes, rings are held out, and lines are some of the links.",
+        "weights": "The longer a bar, the more that feature counts in a distance.",
+        "by_alpha": "Each relation on its own, ± the spread over folds. The dotted line is your α.",
+    }
+    show_plots(sliders, figures, captions)
+    side = _side(relation, sliders.values["alpha"])
+    with show_formula(_objective(side, relation)):
+        show_scores(lab, [Side("Euclidean", "euclidean", SETTINGS), side])
+
+
+def _side(relation: str, alpha: float) -> Side:
+    others = tuple(name for name in RELATIONS if name != relation)
+    return Side("Learned metric", "mrml", SETTINGS.but(alpha=alpha, without=others))
+
+
+@cache
+def _curves() -> dict[str, tuple[str, Floats]]:
+    lab = sample_lab(SAMPLE)
+    return {
+        name: (colour, np.array([lab.result(_side(name, alpha)).accuracies for alpha in SWEPT]))
+        for name, colour in RELATIONS.items()
+    }
+
+
+def _objective(side: Side, relation: str) -> str:
+    fitted, alpha = sample_lab(SAMPLE).fitted(side), side.settings.alpha
+    fit, trial = fitted.fit, fitted.trial
+    assert isinstance(trial, RelationalTrial)
+    triplets = trial.triplets(METHODS["mrml"], side.settings)
+    labels, links = (
+        mean_triplet_loss(fit.columns.values, triplets.rows[part]).loss(fit.metric)
+        for part in (triplets.origins == LABELS, triplets.origins != LABELS)
+    )
+    return (
+        rf"(1 - \alpha)\, \ell_\text{{labels}} + \alpha\, \ell_\text{{{relation}}}"
+        r" + \frac{\lambda}{2} \|M\|^2"
+        rf" = {1 - alpha:.2f} \cdot {labels:.2f} + {alpha:.2f} \cdot {links:.2f}"
+        rf" + \frac{{{SETTINGS.lam:g}}}{{2}} \cdot {np.sum(fit.metric**2):.2f}"
+        rf" = {fit.learner.objective_:.2f}"
+    )

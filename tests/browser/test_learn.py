@@ -1,0 +1,128 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+
+def formula(visitor):
+    return visitor.page.locator(".st-key-scores annotation").text_content()
+
+
+def title(visitor, key):
+    return visitor.read(key, "c.layout.title.text")
+
+
+def trace(visitor, key, name, coordinate="y"):
+    return visitor.read(key, f"[...c._fullData.find(t => t.name == '{name}').{coordinate}]")
+
+
+def accuracies(visitor):
+    return [float(text.split("%")[0]) for text in visitor.scores()]
+
+
+def test_an_ellipse_along_the_stripes_mends_the_vote(visit):
+    visitor = visit("learn")
+    regions = "c._fullData[0].z.flat().join('')"
+    before = visitor.read("regions", regions)
+    assert title(visitor, "regions").endswith("2 for A, 3 for B")
+    assert "1.00 & 0.00" in formula(visitor)
+
+    visitor.press("Tilt", "Home")
+    assert title(visitor, "regions").endswith("5 for A, 0 for B")
+    assert visitor.read("regions", regions) != before
+    assert "1.00 & -0.98" in formula(visitor)
+    euclidean, tilted, _ = accuracies(visitor)
+    assert tilted > euclidean + 25
+
+
+def test_the_hinge_loss_ends_at_the_margin(visit):
+    visitor = visit("learn?lesson=2&far=1.3")
+    assert title(visitor, "hinge") == "Loss 0.75: inside the margin"
+    assert r"\mathbf{0.75}" in formula(visitor)
+
+    visitor.press("Position of far", *["ArrowRight"] * 3)
+    assert trace(visitor, "triplet", "far", "x") == pytest.approx([1.6])
+    assert title(visitor, "hinge") == "Loss 0.00: satisfied"
+    assert r"\mathbf{0.00}" in formula(visitor)
+
+    visitor.page.get_by_text("1 · A metric").click()
+    expect(visitor.chart("regions")).to_contain_text("votes")
+    expect(visitor.page).to_have_url(re.compile(r"lesson=1&m11=1.0&m22=1.0&tilt=0.0$"))
+
+
+def test_alpha_hands_the_metric_to_the_relation(visit):
+    visitor = visit("learn?lesson=3&alpha=0")
+
+    def signal_and_decoy():
+        shares = visitor.read("weights", "[...c._fullData[0].x]")
+        return sum(shares[:2]), sum(shares[2:4])
+
+    picture, from_labels = visitor.points("space"), accuracies(visitor)[1]
+    assert signal_and_decoy()[0] > 0.7
+    assert r"= 1.00 \cdot" in formula(visitor)
+
+    visitor.press("alpha", "End")
+    assert visitor.points("space") != picture
+    assert r"= 0.00 \cdot" in formula(visitor)
+    assert signal_and_decoy()[1] > 0.7
+    assert accuracies(visitor)[1] < from_labels - 30
+
+    visitor.page.get_by_test_id("stRadio").get_by_text("helpful").click()
+    visitor.settle()
+    assert signal_and_decoy()[0] > 0.7
+    assert accuracies(visitor)[1] == pytest.approx(from_labels, abs=2)
+
+
+def test_the_gap_narrows_and_the_optimiser_steps_plays_and_resets(visit):
+    visitor = visit("learn?lesson=4")
+    at_start, at_three = 2, 5  # the places of λ = 0.1 and 3 on the curve
+    training, held_out = (trace(visitor, "by_lam", name) for name in ("training", "held out"))
+    assert training[at_start] == 1 > training[at_three]
+    assert held_out[at_start] + 0.03 < held_out[at_three] < 0.85
+    assert r"\frac{1}{50}" in formula(visitor)
+
+    visitor.press("constraints", "End")
+    training, held_out = (trace(visitor, "by_lam", name) for name in ("training", "held out"))
+    assert 0 < training[at_start] - held_out[at_start] < 0.05
+    assert r"\frac{1}{1000}" in formula(visitor)
+
+    visitor.press("lambda", "ArrowRight", "ArrowRight")
+    assert title(visitor, "by_count") == "With λ = 1"
+    assert r"\frac{1}{2}" in formula(visitor)
+    heading = visitor.chart("descent").locator(".gtitle")
+    visitor.page.get_by_role("button", name="Step").click()
+    expect(heading).to_contain_text("Step 1:")
+
+    visitor.page.get_by_role("button", name="Play").click()
+    expect(heading).to_have_text(re.compile(r"Step \d\d:"))
+    visitor.click("Pause")
+    paused = title(visitor, "descent")
+    visitor.settle()
+    assert title(visitor, "descent") == paused
+
+    visitor.page.get_by_role("button", name="Play").click()
+    expect(heading).to_contain_text("Step 1,000:")
+    expect(visitor.page.get_by_role("button", name="Play")).to_be_visible()
+    run, (optimum, _) = (trace(visitor, "descent", n) for n in ("optimiser", "exact optimum"))
+    assert run[0] > 10 * optimum
+    assert optimum < run[-1] < 1.05 * optimum
+
+    visitor.page.get_by_role("button", name="Reset", exact=True).click()
+    expect(heading).to_contain_text("Step 0:")
+    assert trace(visitor, "descent", "optimiser") == run[:1]
+
+
+def test_transfer_pays_with_few_labels_and_omega_finds_the_signs(visit):
+    visitor = visit("learn?lesson=5&n_labels=6")
+    last_row = "c._fullData[0].z.at(-1)"
+    few, blend = visitor.read("omega", last_row), formula(visitor)
+    alone, transferred, _ = accuracies(visitor)
+    assert transferred > alone + 3
+
+    visitor.press("Target labels", "End")
+    positive, negative, unrelated, _ = visitor.read("omega", last_row)
+    assert positive > few[0] > 0 > few[1] > negative
+    assert abs(unrelated) < 0.05
+    assert formula(visitor) != blend
+    alone, transferred, _ = accuracies(visitor)
+    assert transferred == pytest.approx(alone, abs=1)
