@@ -25,7 +25,7 @@ function mount(parent, key) {
     figure.layout.uirevision = node.view
     figure.layout.height = node.height
     node.drawing = true
-    await Plotly.react(node, { ...figure, config: CONFIG })
+    await (node.drawn = Plotly.react(node, { ...figure, config: CONFIG }))
     node.drawing = false
     node.resizer ??= listen(node)
   }
@@ -61,9 +61,10 @@ export default function ({ parentElement, data, setTriggerValue }) {
     node.look = look
     node.draw(JSON.parse(data.figure))
   }
-  return () => {
-    node.resizer?.disconnect()
+  return async () => {
     if (hub.charts.get(data.key) === node) hub.charts.delete(data.key)
+    await node.drawn // Plotly throws if a chart is purged while it draws
+    node.resizer?.disconnect()
     window.Plotly?.purge(node)
   }
 }
