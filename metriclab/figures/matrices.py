@@ -9,6 +9,7 @@ from metriclab.arrays import Floats, Ints
 from metriclab.figures.style import DIVERGING, SEQUENTIAL, Figure, axis, figure, plain, shortened
 from metriclab.solver.omega import correlation_form
 
+NAMED_ROWS, NAMED_COLUMNS = 48, 20
 WRITTEN_CELLS = 12  # up to this many rows, the numbers are written in the cells
 
 
@@ -57,7 +58,11 @@ def heat_map(
 
 
 def metric_figure(metric: Floats, names: Sequence[str], title: str, height: int = 460) -> Figure:
-    return heat_map(metric, names, names, title, height=height, texttemplate="")
+    plot = heat_map(metric, names, names, title, height=height, texttemplate="")
+    if len(names) > NAMED_COLUMNS:
+        plot["layout"]["xaxis"] = axis("column, in the same order", showticklabels=False, ticks="")
+        plot["layout"]["height"] = max(height, 70 + 11 * min(len(names), NAMED_ROWS))
+    return plot
 
 
 def omega_figure(omega: Floats, tasks: Sequence[str], raw: bool, height: int = 380) -> Figure:
@@ -107,10 +112,10 @@ def accuracy_grid(accuracies: Floats, axes: Mapping[str, Sequence[float]], title
 
 
 def _named_axis(title: str, names: Sequence[str], **options: Any) -> dict[str, Any]:
-    step = 1 + (len(names) - 1) // 32
+    step = 1 + (len(names) - 1) // NAMED_ROWS
     ticks = {
         "tickvals": list(range(0, len(names), step)),
-        "ticktext": [plain(shortened(name)) for name in names[::step]],
+        "ticktext": [plain(shortened(name, 34)) for name in names[::step]],
     }
     return axis(
         title, **ticks, tickfont={"size": 10}, ticks="", showgrid=False, zeroline=False, **options

@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 
 from metriclab.arrays import Bools, Floats, Ints, Texts
-from metriclab.figures.style import GREY, Figure, axis, figure, plain, shortened
+from metriclab.figures.style import RED, Figure, axis, figure, plain, shortened
 
 WEBGL_FROM = 1000
+BESIDE = {"x": 1, "y": 0.5, "yanchor": "middle"}
+BELOW = {"orientation": "h", "x": 0, "y": -0.08, "yanchor": "top", "maxheight": 62}
 MORPH_FRAMES = 20
 THUMBNAIL_POINTS = 600
 
@@ -36,7 +38,12 @@ class Marks:
 
 
 def embedding_figure(
-    picture: Floats, marks: Marks, title: str, projection: str = "PCA", height: int = 380
+    picture: Floats,
+    marks: Marks,
+    title: str,
+    projection: str = "PCA",
+    height: int = 380,
+    narrow: bool = False,
 ) -> Figure:
     n, is_flat = len(picture), picture.shape[1] == 2
     kind = "scatter3d" if not is_flat else "scattergl" if n > WEBGL_FROM else "scatter"
@@ -73,8 +80,8 @@ def embedding_figure(
                 "unselected": {"marker": {"opacity": 0.3}},
             }
         traces.append(trace)
-    if not is_flat and len(marks.selected):
-        ring = {"symbol": "diamond-open", "size": 3 * size, "color": GREY}
+    if len(marks.selected) == 1 or (len(marks.selected) and not is_flat):
+        ring = {"symbol": "diamond-open", "size": 3 * size, "color": RED, "line": {"width": 2}}
         traces.append(_extra(picture[marks.selected], kind, mode="markers", marker=ring))
     return figure(
         traces,
@@ -83,7 +90,7 @@ def embedding_figure(
         selectionrevision=hash(marks.selected.tobytes()) % 2**31,
         **_axes(projection, is_flat),
         showlegend=True,
-        legend={"font": {"size": 11}, "itemsizing": "constant", "x": 1, "y": 1},
+        legend={"font": {"size": 11}, "itemsizing": "constant", **(BELOW if narrow else BESIDE)},
     )
 
 
@@ -154,7 +161,9 @@ def _axes(projection: str, is_flat: bool) -> dict[str, Any]:
         for i, name in enumerate("xy" if is_flat else "xyz")
     }
     if is_flat:
-        axes["yaxis"]["scaleanchor"] = "x"
+        # Equal scales by shrinking the plot area: widening a range would count as a new zoom.
+        axes["xaxis"]["constrain"] = "domain"
+        axes["yaxis"] |= {"scaleanchor": "x", "constrain": "domain"}
         return axes
     for options in axes.values():
         del options["automargin"], options["title"]["standoff"]

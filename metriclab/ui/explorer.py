@@ -83,15 +83,22 @@ class Explorer:
     """Both sides are fitted on the first split, so the hollow points were never trained on."""
 
     def __init__(
-        self, state: PageState, lab: Lab, view: View, before: Side, after: Side, scored: list[Side]
+        self,
+        state: PageState,
+        lab: Lab,
+        view: View,
+        before: Side,
+        after: Side,
+        scored: list[Side],
+        narrow: bool,
     ) -> None:
-        self.scored_sides = scored
+        self.scored_sides, self._narrow = scored, narrow
         self.memory, self.lab, self.view = state.memory, lab, view
         self.before, self.after = lab.fitted(before), lab.fitted(after)
         self.scene = lab.scene(after.settings)
         self._links = lab.extras(("links", view.links_of), lambda: self.scene.links(view.links_of))
         self._start = self.after.fit
-        self._identity = f"{id(self.scene)} {view.dimensions}"
+        self._identity = f"{id(lab)} {after.settings.target} {view.dimensions}"
         self.jobs: list[Job] = []
         self.projection, self.pictures = self._project()
 
@@ -190,7 +197,9 @@ class Explorer:
         self, when: str, fitted: Fitted, other: Fitted, picture: Floats, projection: str
     ) -> Figure:
         title = f"{when}: {fitted.side.title}"
-        return embedding_figure(picture, self.marks(fitted, other), title, projection, HEIGHT)
+        return embedding_figure(
+            picture, self.marks(fitted, other), title, projection, HEIGHT, self._narrow
+        )
 
 
 @st.fragment(run_every=1)

@@ -70,10 +70,12 @@ def show_exports(explorer: Explorer) -> None:
             "embedding.csv",
             lambda: csv_bytes(embedding_table(lab.data, fit.embed(rows), rows)),
         )
-        _download("M", "metric.csv", lambda: _matrix_csv(fit.metric, fit.columns.names))
+        _download("Matrix M", "metric.csv", lambda: _matrix_csv(fit.metric, fit.columns.names))
         if hasattr(fit.learner, "omega_"):
             _download(
-                "Ω", "omega.csv", lambda: _matrix_csv(fit.learner.omega_, explorer.task_names)
+                "Matrix Ω",
+                "omega.csv",
+                lambda: _matrix_csv(fit.learner.omega_, explorer.task_names),
             )
         _download("Report", "report.html", report)
         if not lab.transfer and "rescal" not in side.settings.blocks:

@@ -4,7 +4,6 @@ Samples are shared by all visitors. An upload's lab lives in its visitor's sessi
 """
 
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -68,9 +67,12 @@ class Lab:
         return side.method, self.study.relevant(side.method, side.settings)
 
 
-@cache
+_samples = Memo(len(SAMPLES))
+
+
 def sample_lab(name: str) -> Lab:
-    return Lab(load_sample(name), SAMPLES[name].title, f"metriclab.load_sample({name!r})")
+    call = f"metriclab.load_sample({name!r})"
+    return _samples(name, lambda: Lab(load_sample(name), SAMPLES[name].title, call))
 
 
 started_with: list[Lab] = []  # the data named on the command line, if any

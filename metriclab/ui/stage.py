@@ -56,7 +56,9 @@ class Stage:
                     help='Keep the present metric as "before", to compare two settings.',
                 )
             view = view_controls(state, lab)
-        self.explorer = Explorer(state, lab, view, before, after, [*befores, after])
+        self.explorer = Explorer(
+            state, lab, view, before, after, [*befores, after], narrow=len(widths) > 2
+        )
         with controls:
             search_box(self.explorer)
         self.explorer.draw(self.places)

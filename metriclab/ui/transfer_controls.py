@@ -65,7 +65,8 @@ def transfer_controls(
             **scoring_controls(state),
         )
     study.held_out(settings)  # names the cause if the target cannot be scored
-    most = min(study.max_labels(settings), MAX_LABELS)
+    # Never every label: all the draws would be one, and the spread a false zero.
+    most = min(max(4 * study.max_labels(settings) // 5, 2), MAX_LABELS)
     n_labels = most if lab.transfer else FIRST_LABELS
     with main:
         sliders = LiveSliders(
@@ -86,7 +87,7 @@ def transfer_controls(
                     "λ₂ (lambda 2), times λ₁",
                     "The pull towards the other tasks.",
                     RATIOS,
-                    usual.ratio or 3 / FIRST_LABELS,
+                    usual.ratio or (1.0 if lab.transfer else 3 / FIRST_LABELS),
                 ),
                 Slider(
                     "n_constraints",

@@ -49,7 +49,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
   const node = parentElement.querySelector("[data-chart]") ?? mount(parentElement, data.key)
   hub.charts.set(data.key, node)
   // The main plots grow with the window.
-  const growth = data.revision === null ? 1 : Math.min(Math.max(innerHeight / 750, 1), 1.6)
+  const growth = data.revision === null ? 1 : Math.max(Math.min(innerHeight / 768, innerWidth / 1366, 1.6), 1)
   node.height = Math.round(data.height * growth)
   node.style.minHeight = `${node.height}px`
   node.view = data.view

@@ -1,0 +1,133 @@
+import signal
+
+import psutil
+from playwright.sync_api import expect
+
+from tests.browser.driver import app_server
+
+
+def selected(visitor, key):
+    return visitor.read(
+        key, "c.data.flatMap(t => (t.selectedpoints ?? []).map(i => t.customdata[i])).sort()"
+    )
+
+
+def click_at(visitor, key, x, y):
+    """Clicks at a position in the chart's own units."""
+    visitor.chart(key).scroll_into_view_if_needed()
+    box = visitor.chart(key).bounding_box()
+    offset = "(([a, v]) => a._offset + a.l2p(v))"
+    left, top = visitor.read(
+        key, f"[[c._fullLayout.xaxis, {x}], [c._fullLayout.yaxis, {y}]].map({offset})"
+    )
+    visitor.page.mouse.move(box["x"] + left, box["y"] + top, steps=3)
+    visitor.page.wait_for_timeout(200)
+    visitor.page.mouse.click(box["x"] + left, box["y"] + top)
+    visitor.settle()
+
+
+def test_selection_is_linked_and_survives_a_slider(visit):
+    visitor = visit()
+    page = visitor.page
+    click_at(
+        visitor, "before", *visitor.read("before", "[c._fullData[0].x[0], c._fullData[0].y[0]]")
+    )
+    assert len(selected(visitor, "after")) == 1 and selected(visitor, "before") == selected(
+        visitor, "after"
+    )
+
+    page.get_by_role("textbox", name="Find by name").fill("germany")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("After: europe_central_asia wins")).to_be_visible()
+
+    visitor.chart("after").hover()
+    visitor.chart("after").locator("[data-title='Lasso Select']").click()
+    box = visitor.chart("after").bounding_box()
+    page.mouse.move(box["x"] + 50, box["y"] + 50)
+    page.mouse.down()
+    for x, y in ((220, 50), (220, 330), (50, 330)):
+        page.mouse.move(box["x"] + x, box["y"] + y, steps=5)
+    page.mouse.up()
+    visitor.settle()
+    lassoed = selected(visitor, "before")
+    assert 10 < len(lassoed) < 187
+    visitor.press("alpha", "End")
+    assert selected(visitor, "before") == selected(visitor, "after") == lassoed
+
+    visitor.choose("Data set", "C. elegans")
+    assert len(visitor.points("after")) == 295 and not selected(visitor, "after")
+
+
+def test_the_morph_ends_on_the_after_picture(visit):
+    visitor = visit()
+    visitor.click("Morph", "tab")
+    assert visitor.points("morph") == visitor.points("before")
+    visitor.chart("morph").get_by_text("To after").click(force=True)
+    visitor.page.wait_for_function(
+        "document.querySelector('[data-chart=morph]')._fullLayout._currentFrame == '100%'"
+    )
+    visitor.page.wait_for_timeout(200)
+    assert visitor.points("morph") == visitor.points("after")
+
+
+def test_pinning_keeps_the_metric_as_before(visit):
+    visitor = visit()
+    learned = visitor.scores()[2]
+    visitor.click("Pin")
+    visitor.press("constraints", "Home")
+    assert visitor.read("before", "c.layout.title.text") == "Before: Pinned"
+    assert visitor.scores()[2] == learned != visitor.scores()[3]
+
+
+def test_every_tab_opens_and_a_click_on_omega_shows_two_metrics(visit):
+    for path in (
+        "?dimensions=3&colour=right+or+wrong&links=border",
+        "transfer?data=three_relations",
+        "transfer?data=planted_tasks&method=mtml",
+    ):
+        visitor = visit(path)
+        for name in visitor.page.get_by_role("tab").all_inner_texts():
+            visitor.click(name, "tab")
+            assert visitor.page.get_by_role("tabpanel").inner_text().strip(), name
+    tasks = visitor.read("omega", "c.layout.xaxis.ticktext")
+    click_at(visitor, "omega", 2, 1)
+    titles = [visitor.read(f"task_{side}", "c.layout.title.text") for side in (0, 1)]
+    assert titles == [f"M of {tasks[1]}", f"M of {tasks[2]}"]
+
+
+def test_compare_fills_its_table_and_a_click_on_the_heat_map_sets_the_sliders(visit):
+    visitor = visit("compare?methods=mrml&methods=lfda")
+    assert visitor.read("gains", "c.layout.yaxis.ticktext")[2:] == ["MRML", "LFDA"]
+    assert visitor.points("small_lfda") != visitor.points("small_mrml")
+    visitor.page.get_by_text("Heat map").click()
+    visitor.page.get_by_text("Sweeping").wait_for()
+    visitor.click("Stop")
+    assert None in visitor.read("grid", "c.data[0].z.flat()")
+    visitor.click("Resume")
+    assert None not in visitor.read("grid", "c.data[0].z.flat()")
+    click_at(visitor, "grid", 1, 3)
+    assert [visitor.slider(n).get_attribute("aria-valuetext") for n in ("alpha", "lambda")] == [
+        "0.4",
+        "0.1",
+    ]
+
+
+def test_a_deep_link_on_a_fresh_server_then_umap_then_ctrl_c(visit):
+    shared = visit("transfer?data=penguins&target=Gentoo&seed=4")
+    shared.press("labels", "ArrowRight")
+    with app_server() as server:
+        visitor = visit(shared.page.url.split("/", 3)[3], server.url)
+        assert visitor.scores() == shared.scores() != visit("transfer?data=penguins").scores()
+
+        visitor.page.get_by_text("UMAP", exact=True).click()
+        expect(visitor.page.get_by_text("PCA is shown meanwhile")).to_be_visible()
+        visitor.press("labels", "End")  # the slider answers while UMAP is still at work
+        assert visitor.scores() != shared.scores()
+        flat = visitor.points("before")
+        expect(visitor.chart("after").get_by_text("UMAP axis 1")).to_be_visible(timeout=240_000)
+        assert len(visitor.points("before")) == 119 and visitor.points("before") != flat
+
+        [worker] = psutil.Process(server.pid).children()
+        server.send_signal(signal.SIGINT)
+        server.wait(30)
+        assert not psutil.wait_procs([worker], 10)[1]

@@ -1,0 +1,98 @@
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+import metriclab
+from tests.browser.driver import app_server
+
+
+def test_the_first_screen_is_trained_and_local(visit, server):
+    visitor = visit()
+    results = metriclab.evaluate(metriclab.load_sample("countries"), tune=False)
+    assert visitor.scores()[:3] == [f"{r.accuracy:.1%} ± {100 * r.std:.1f}" for r in results]
+    assert len(visitor.points("before")) == len(visitor.points("after")) == 187
+    for element in (visitor.chart("after"), visitor.slider("constraints")):
+        box = element.bounding_box()
+        assert box["y"] + box["height"] < 768
+    assert "Afghanistan" in str(visitor.read("after", "c.data.map(t => t.hovertext)"))
+    assert all(url.startswith((server.url, "blob:", "data:")) for url in visitor.requests)
+
+
+@pytest.mark.parametrize(
+    ("path", "moves"),
+    [
+        ("?preset=paper", {"alpha": "End", "lambda": "Home", "constraints": "PageUp"}),
+        ("", {"alpha": "End", "lambda": "Home", "constraints": "Home"}),
+        (
+            "transfer?data=planted_tasks",
+            {"labels": "PageUp", "lambda 1": "Home", "lambda 2": "End", "constraints": "Home"},
+        ),
+    ],
+)
+def test_every_slider_changes_the_plot_and_the_numbers(visit, path, moves):
+    visitor = visit(path)
+
+    def shown():
+        matrix = visitor.read("omega" if "transfer" in path else "metric", "c.data[0].z")
+        return visitor.points("after"), visitor.scores(), matrix
+
+    for name, key in moves.items():
+        before = shown()
+        visitor.press(name, key)
+        assert all(old != new for old, new in zip(before, shown(), strict=True)), name
+
+
+def test_a_drag_redraws_keeps_the_zoom_and_settles_on_the_numbers_of_its_link(visit):
+    visitor = visit()
+    page, plot, track = (
+        visitor.page,
+        visitor.chart("after").bounding_box(),
+        visitor.slider("alpha").bounding_box(),
+    )
+    page.mouse.move(plot["x"] + 100, plot["y"] + 100)
+    page.mouse.down()
+    page.mouse.move(plot["x"] + 250, plot["y"] + 250, steps=4)
+    page.mouse.up()
+    zoom = visitor.read("after", "c._fullLayout.yaxis.range")
+    assert zoom[1] - zoom[0] < 2
+    visitor.read(
+        "after",
+        """{ window.seen = []; c.on('plotly_react', () => seen.push(
+        ['pending' in document.body.dataset, c._fullData.flatMap(t => [...t.x])])) }""",
+    )
+
+    page.mouse.move(track["x"] + 28, track["y"] + 10)
+    page.mouse.down()
+    for step in range(1, 9):
+        page.mouse.move(track["x"] + 28 + 12 * step, track["y"] + 10)
+        page.wait_for_function(f"seen.length >= {step}")
+    pending, pictures = zip(*page.evaluate("seen"), strict=True)
+    page.mouse.up()
+    visitor.settle()
+
+    assert any(pending) and len({tuple(picture) for picture in pictures}) >= 4
+    assert np.corrcoef(pictures).diagonal(1).min() > 0.9  # no mirror, no jump
+    assert visitor.read("after", "c._fullLayout.yaxis.range") == pytest.approx(zoom)
+    assert "alpha=0.1&" not in page.url
+    assert visit(page.url.split("/", 3)[3]).scores() == visitor.scores()
+
+
+def test_a_vanished_metric_gets_a_sentence_and_the_page_recovers(visit, tmp_path):
+    rows = [f"{i},{i % 2 + i / 1000},{'ab'[i % 2]}" for i in range(40)]
+    (tmp_path / "entities.csv").write_text("\n".join(["id,x,label", *rows]))
+    unlike = [f"{i},{i + 1},unlike" for i in range(39)]
+    (tmp_path / "relations.csv").write_text("\n".join(["source,target,relation", *unlike]))
+    with app_server(tmp_path, "--base-path", "class/lab") as server:
+        visitor = visit("class/lab/?preset=paper&alpha=0", server.url)
+        visitor.press("alpha", "End")
+        expect(visitor.page.get_by_text("The metric vanished")).to_be_visible()
+        assert not visitor.chart("after").count()
+        visitor.press("alpha", "Home")
+        assert len(visitor.points("after")) == 40 and visitor.scores()[1].startswith("100")
+
+
+def test_tune_moves_the_controls_and_shows_the_nested_score(visit):
+    visitor = visit("?alpha=1&lam=0.001")
+    visitor.click("Tune")
+    expect(visitor.page.get_by_text("Nested score")).to_be_visible()
+    assert visitor.slider("lambda").get_attribute("aria-valuetext") in ("0.5", "3", "20")
