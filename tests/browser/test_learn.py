@@ -20,7 +20,7 @@ def accuracies(visitor):
     return [float(text.split("%")[0]) for text in visitor.scores()]
 
 
-def test_an_ellipse_along_the_stripes_mends_the_vote(visit):
+def test_a_tilted_ellipse_mends_the_vote_and_the_hinge_ends_at_the_margin(visit):
     visitor = visit("learn")
     regions = "c._fullData[0].z.flat().join('')"
     before = visitor.read("regions", regions)
@@ -34,9 +34,11 @@ def test_an_ellipse_along_the_stripes_mends_the_vote(visit):
     euclidean, tilted, _ = accuracies(visitor)
     assert tilted > euclidean + 25
 
+    visitor.page.get_by_text("2 · A triplet").click()
+    expect(visitor.chart("hinge")).to_contain_text("Loss 1.44: wrong order")
+    expect(visitor.page).to_have_url(re.compile(r"lesson=2&far=1.0&weight1=1.0&weight2=1.0$"))
 
-def test_the_hinge_loss_ends_at_the_margin(visit):
-    visitor = visit("learn?lesson=2&far=1.3")
+    visitor.press("Position of far", *["ArrowRight"] * 3)
     assert title(visitor, "hinge") == "Loss 0.75: inside the margin"
     assert r"\mathbf{0.75}" in formula(visitor)
 
@@ -44,10 +46,6 @@ def test_the_hinge_loss_ends_at_the_margin(visit):
     assert trace(visitor, "triplet", "far", "x") == pytest.approx([1.6])
     assert title(visitor, "hinge") == "Loss 0.00: satisfied"
     assert r"\mathbf{0.00}" in formula(visitor)
-
-    visitor.page.get_by_text("1 · A metric").click()
-    expect(visitor.chart("regions")).to_contain_text("votes")
-    expect(visitor.page).to_have_url(re.compile(r"lesson=1&m11=1.0&m22=1.0&tilt=0.0$"))
 
 
 def test_alpha_hands_the_metric_to_the_relation(visit):

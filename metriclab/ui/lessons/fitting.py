@@ -34,7 +34,7 @@ SLIDERS = (
 )
 HELD_OUT_TRIPLETS = 1000
 N_STEPS = 1000
-FRAME_SECONDS = 0.12
+FRAME_SECONDS = 0.1
 
 
 def show(state: PageState) -> None:
@@ -53,11 +53,12 @@ def show(state: PageState) -> None:
         "by leaning on noise, and then does worse on held-out rows. That is overfitting. "
         "More constraints cure it, and a larger λ eases it. Here only the labels give triplets."
     )
+    with st.spinner("Training at every setting…"):
+        grid = _accuracy_grid()
 
     def figures(values: Values) -> dict[str, Figure]:
         lam, count = values["lam"], values["n_constraints"]
-        by_lam = [_triplet_accuracies(stop, count) for stop in LAMS]
-        by_count = [_triplet_accuracies(lam, stop) for stop in COUNTS]
+        by_lam, by_count = grid[:, COUNTS.index(count)], grid[LAMS.index(lam)]
         return {
             "by_lam": _sweep(f"With {count:,} constraints", "λ", LAMS, lam, by_lam),
             "by_count": _sweep(f"With λ = {lam:g}", "constraints", COUNTS, count, by_count),
@@ -113,7 +114,12 @@ def _side(lam: float, n_constraints: int) -> Side:
     return Side("Learned metric", "mrml", SETTINGS.but(lam=lam, n_constraints=n_constraints))
 
 
-@cache  # bounded by the sliders' stops
+@cache
+def _accuracy_grid() -> Floats:
+    """Every pair of stops, ahead of time: a curve takes too many fits for a drag."""
+    return np.array([[_triplet_accuracies(lam, count) for count in COUNTS] for lam in LAMS])
+
+
 def _triplet_accuracies(lam: float, n_constraints: int) -> Floats:
     """For each fold, the share in the right order of its own triplets and of held-out rows'."""
     study, settings = sample_lab(SAMPLE).study, _side(lam, n_constraints).settings
@@ -132,16 +138,16 @@ def _triplet_accuracies(lam: float, n_constraints: int) -> Floats:
 
 
 def _sweep(
-    title: str, setting: str, stops: tuple[float, ...], present: float, shares: list[Floats]
+    title: str, setting: str, stops: tuple[float, ...], present: float, shares: Floats
 ) -> Figure:
-    training, held_out = np.moveaxis(np.array(shares), -1, 0)
+    training, held_out = np.moveaxis(shares, -1, 0)
     curves = {"training": (GREY, training), "held out": (BLUE, held_out)}
     return sweep_figure(
         title, setting, stops, present, curves, measure="triplet accuracy", lowest=0.6
     )
 
 
-@cache
+@cache  # bounded by the sliders' stops
 def _steps(lam: float, n_constraints: int) -> Steps:
     """The optimiser's run on the triplets of the exact fit."""
     fitted = sample_lab(SAMPLE).fitted(_side(lam, n_constraints))
