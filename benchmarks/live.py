@@ -15,16 +15,17 @@ MOVES = 9
 WATCH = """([selector, event]) => {
     const signs = () => [...document.querySelectorAll(selector)].map(c => c._fullData?.[0]?.x?.[0])
     const old = signs()
-    window.redrawn = new Promise(resolve => addEventListener(event, () => {
+    window.took = 0
+    addEventListener(event, () => {
         const start = performance.now()
         const poll = () => {
             const now = signs()
             if (now.length == old.length && now.every((x, i) => x !== undefined && x !== old[i]))
-                requestAnimationFrame(() => resolve(performance.now() - start))
+                requestAnimationFrame(() => window.took = performance.now() - start)
             else requestAnimationFrame(poll)
         }
         poll()
-    }, { once: true, capture: true }))
+    }, { once: true, capture: true })
 }"""
 
 
@@ -40,9 +41,9 @@ def redraw_ms(visitor: Visitor, track: dict, selector: str, event: str) -> float
     times = []
     for move in range(MOVES + 1):
         visitor.page.evaluate(WATCH, [selector, event])
-        x = track["x"] + track["width"] * (0.15 + 0.7 * (move * 0.618 % 1))
+        x = track["x"] + track["width"] * (0.15 + 0.7 * ((0.3 + move * 0.382) % 1))
         visitor.page.mouse.click(x, track["y"] + track["height"] / 2)
-        times.append(visitor.page.evaluate("window.redrawn"))
+        times.append(visitor.page.wait_for_function("window.took").json_value())
         visitor.page.wait_for_timeout(500)
         visitor.settle()
     return statistics.median(times[1:])

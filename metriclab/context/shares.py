@@ -7,12 +7,14 @@ fold hidden, so its own label cannot come back to it through a two-step path or 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from joblib import Parallel, delayed
 
 from metriclab.arrays import Floats, Ints
 from metriclab.context.graph import Channel, Graph
-from metriclab.data.labels import UNKNOWN
+from metriclab.data.labels import UNKNOWN, labelled_rows
 
 N_FOLDS = 10
+LARGE = 50_000  # entities, above which half as many folds hide few enough labels
 N_HOPS = 6
 DECAY = 0.8
 CELLS_AT_ONCE = 2**24
@@ -26,17 +28,15 @@ def class_shares(
     The views are: all neighbours, each of `channels`, two hops away, and propagated. Shares shrink
     towards zero where few labels are in reach.
     """
-    n = len(codes)
+    n, labelled = len(codes), labelled_rows(codes)
+    n_folds = N_FOLDS if n <= LARGE else N_FOLDS // 2
     folds = np.where(
-        codes == UNKNOWN, N_FOLDS, np.random.default_rng(seed).integers(N_FOLDS, size=n)
+        codes == UNKNOWN, n_folds, np.random.default_rng(seed).integers(n_folds, size=n)
     )
     shares = np.zeros((n, len(channels) + 3, n_classes), np.float32)
-    present = np.unique(folds)
-    for batch in np.array_split(
-        present, min(1 + n * n_classes * N_FOLDS // CELLS_AT_ONCE, len(present))
-    ):
+
+    def fill(batch: Ints) -> None:
         seen = np.zeros((n, len(batch), n_classes), np.float32)
-        labelled = np.flatnonzero(codes != UNKNOWN)
         seen[labelled, :, codes[labelled]] = folds[labelled, None] != batch
         counts = seen.sum(axis=0)
         overall = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
@@ -46,6 +46,11 @@ def class_shares(
             own = sums.reshape(seen.shape)[rows, places]
             total = own.sum(axis=1, keepdims=True)
             shares[rows, view] = (own - total * overall[places]) / (total + damping)
+
+    present = np.unique(folds)
+    n_batches = min(1 + n * n_classes * len(present) // CELLS_AT_ONCE, len(present))
+    batches = np.array_split(present, n_batches)
+    Parallel(min(n_batches, 2), backend="threading")(map(delayed(fill), batches))
     return shares
 
 

@@ -113,16 +113,19 @@ class Scene:
         return pd.DataFrame(np.sort(pairs)).drop_duplicates().to_numpy()[:MAX_LINKS]
 
     def marks(self, groups: list[Group], fitted: Fitted, selected: Ints, links: Ints) -> Marks:
-        """One selected row is joined to the neighbours that vote on it."""
+        """One selected row is joined to the neighbours that vote on it. Filled points lead each
+        group, since the legend copies the first."""
         places = self.places(selected)
         if len(selected) == 1 and places[0] >= 0 and len(fitted.trial.training_rows):
             near = self.places(fitted.neighbours(selected[0])[0])
             links = np.vstack(
                 [links, np.column_stack(np.broadcast_arrays(places, near[near >= 0]))]
             )
-        return Marks(
-            self.rows, self.hover, self.held_out(fitted.trial), groups, places[places >= 0], links
-        )
+        held = self.held_out(fitted.trial)
+        groups = [
+            group.reordered(np.argsort(held[group.places], kind="stable")) for group in groups
+        ]
+        return Marks(self.rows, self.hover, held, groups, places[places >= 0], links)
 
     def _verdicts(self, fitted: Fitted) -> list[Group]:
         held = self.held_out(fitted.trial)

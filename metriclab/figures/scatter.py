@@ -24,6 +24,10 @@ class Group:
     places: Ints
     colour: str | Floats
 
+    def reordered(self, order: Ints) -> "Group":
+        colour = self.colour if isinstance(self.colour, str) else self.colour[order]
+        return Group(self.name, self.places[order], colour)
+
 
 @dataclass(frozen=True, eq=False)
 class Marks:

@@ -74,24 +74,24 @@ def solve_coupled(
         metrics = np.stack([step.metric for step in steps])
         multipliers = [step.multipliers for step in steps]
         aim = RELAXATION * metrics + (1 - RELAXATION) * copies + pulls / stiffness
-        previous, copies = copies, coupling.prox(aim, lam2 / stiffness)
+        copies = coupling.prox(aim, lam2 / stiffness)
         pulls = stiffness * (aim - copies)
-        # Keep the two residuals within sight of each other.
-        apart, moved = np.linalg.norm(metrics - copies), np.linalg.norm(copies - previous)
-        if apart > 1.5 * moved:
-            stiffness *= 2
-        elif moved > 30 * apart:
-            stiffness /= 2
 
-        reached = lam2 / 2 * coupling.value(metrics)
+        reached = penalty = lam2 / 2 * coupling.value(metrics)
         reached += sum(task.objective(m, lam1) for task, m in zip(tasks, metrics, strict=True))
         if reached < objective:
             best, objective = metrics, reached
         # The pulls are a subgradient of the penalty at the copies, so that tangent is below it.
-        tangent = lam2 / 2 * coupling.value(copies) - float(np.vdot(pulls, copies))
+        floor = intercept = lam2 / 2 * coupling.value(copies) - float(np.vdot(pulls, copies))
         for task, a, pull in zip(tasks, multipliers, pulls, strict=True):
-            tangent += lower_bound(task, a, lam1, -pull / lam1) - np.sum(pull**2) / (2 * lam1)
-        bound = max(bound, tangent)
+            floor += lower_bound(task, a, lam1, -pull / lam1) - float(np.sum(pull**2)) / (2 * lam1)
+        # A stiffer step closes the part of the gap that is due to the copies; a softer, the rest.
+        apart = penalty - intercept - float(np.vdot(pulls, metrics))
+        if apart > 0.9 * (reached - floor):
+            stiffness *= 2
+        elif apart < 0.02 * (reached - floor) and stiffness > 6.5 * lam2 + 1e-9 * lam1:
+            stiffness /= 2
+        bound = max(bound, floor)
         history.append((objective, bound))
         gap = min(relative_gap(objective - constant, bound - constant), 1.0)
         omega = coupling.omega(best)
