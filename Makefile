@@ -7,7 +7,7 @@ run: .venv/.app
 	$(BIN)/metriclab
 
 test: .venv/.dev
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2 --dist worksteal
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -100,8 +100,14 @@ def lesson(url: str, samples: list[str], duration: float) -> Iterator[Row]:
         pupils, times = zip(*room.map(attend, range(N_VISITORS)), strict=True)
     plots, numbers = (np.concatenate(times) <= 1).mean(axis=0)
     own = sum(pupil.has_own_result() for pupil in pupils)
-    what = f"{N_VISITORS} visitors for {duration} s on {len(samples)} samples"
-    yield f"{what}: plots, and settled numbers, within 1 s", f"{plots:.1%}, {numbers:.1%}", "≥ 95%"
+    where = samples[0] if len(samples) == 1 else f"{len(samples)} samples"
+    what = f"{N_VISITORS} visitors for {duration} s on {where}"
+    slow = np.percentile(np.concatenate(times)[:, 1], 95)
+    yield (
+        f"{what}: plots, and settled numbers, within 1 s",
+        f"{plots:.1%}, {numbers:.1%} (95% within {slow:.1f} s)",
+        "≥ 95%",
+    )
     yield f"{what}: last result equal to the library's", f"{own} of {N_VISITORS}, no error", "all"
 
 
@@ -147,6 +153,7 @@ def memory(server) -> Iterator[Row]:
 def measure() -> Iterator[Row]:
     with app_server() as server:
         yield from lesson(server.url, list(SAMPLES), DURATION)
+        yield from lesson(server.url, ["countries"], DURATION // 5)
     with app_server() as server:
         yield from memory(server)
 

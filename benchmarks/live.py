@@ -10,7 +10,7 @@ from pathlib import Path
 from benchmarks.harness import Row, data_folder, print_table
 from tests.browser.driver import Visitor, app_server, chromium, free_port, running
 
-MOVES = 9
+MOVES = 7
 # Resolves with the time from the event until every chart shows new points and a frame has passed.
 WATCH = """([selector, event]) => {
     const signs = () => [...document.querySelectorAll(selector)].map(c => c._fullData?.[0]?.x?.[0])

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 import metriclab
+from benchmarks.harness import print_table
 
 LINKS = 1_000_000
 ENTITIES = 100_000
@@ -28,9 +29,8 @@ def measure() -> list[tuple[str, str, str]]:
         seconds = [[timeit.timeit(read, number=1) for read in readers] for _ in range(REPEATS)]
     ours, theirs = np.min(seconds, axis=0)
     measured = f"{ours / theirs:.2f}× ({ours:.2f} s against {theirs:.2f} s)"
-    return [("Loading a million links, against pandas.read_csv as text", measured, "at most 2×")]
+    return [("Loading a million links, against pandas.read_csv as text", measured, "≤ 2×")]
 
 
 if __name__ == "__main__":
-    for what, measured, target in measure():
-        print(f"{what}: {measured}; target {target}")
+    print_table(measure())

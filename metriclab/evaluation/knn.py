@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from metriclab.arrays import Floats, Ints
-from metriclab.solver.neighbours import nearest
+from metriclab.solver.neighbours import distinct_rows, nearest
 from metriclab.threads import single_blas_thread
 
 K = 5
@@ -31,10 +31,12 @@ class Ballot:
 def vote(reference: Floats, codes: Ints, queries: Floats, k: int = K) -> Ballot:
     """Classify `queries` by their k nearest rows of `reference`, whose classes are `codes`."""
     k = min(k, len(reference))
-    points, point_of_row = distinct_rows(reference)
+    firsts, point_of_row = distinct_rows(reference)
+    points = reference[firsts]
     counts = sparse.csr_array((np.ones(len(codes)), (point_of_row, codes)))
     sizes = np.bincount(point_of_row)
-    queries, query_of_row = distinct_rows(queries)
+    firsts, query_of_row = distinct_rows(queries)
+    queries = queries[firsts]
     floor = 1e-9 * TIE * reference.var(axis=0).sum()
     votes = np.zeros((len(queries), counts.shape[1]))
     winners = np.zeros(len(queries), dtype=np.intp)
@@ -61,14 +63,6 @@ def vote(reference: Floats, codes: Ints, queries: Floats, k: int = K) -> Ballot:
         # Where the last row found is still tied, more may be: look further.
         waiting, reach = waiting[tied[:, -1] & (reach < len(points))], 4 * reach
     return Ballot(votes[query_of_row] / k, winners[query_of_row])
-
-
-def distinct_rows(points: Floats) -> tuple[Floats, Ints]:
-    """The distinct rows, and the place of each row among them."""
-    points = np.ascontiguousarray(points + 0.0)  # adding zero turns −0 into 0
-    keys = points.view(f"V{points.strides[0] if len(points) > 1 else points.nbytes}").ravel()
-    _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
-    return points[firsts], places
 
 
 def _precedence(reference: Floats, codes: Ints) -> Ints:

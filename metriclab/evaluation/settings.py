@@ -29,7 +29,7 @@ class Settings:
     sources: tuple[str, ...] | None = None  # every other task if None
     n_labels: int | None = None  # a tenth of the target if None
     lam1: float = 5e-3
-    ratio: float | None = None  # λ₂ / λ₁; 3 / n_labels if None
+    ratio: float | None = None  # λ₂ / λ₁; 6 / (labels × sources) if None
     semi_supervised: bool = True
     scarce: bool = False  # the sources have only n_labels too
 

@@ -11,7 +11,6 @@ from metriclab.context.scaling import Scaling
 from metriclab.data.dataset import Dataset, RelationalData, TaskData
 from metriclab.data.labels import UNKNOWN, labelled_rows
 from metriclab.errors import InputError
-from metriclab.evaluation.knn import distinct_rows
 from metriclab.evaluation.relational import RelationalTrial
 from metriclab.evaluation.settings import Settings, preset_settings
 from metriclab.evaluation.sources import LabelledSource, RelationSource, Source
@@ -20,6 +19,7 @@ from metriclab.evaluation.study import Columns, Study
 from metriclab.evaluation.transfer_trial import TransferTrial, TripletTransferTrial
 from metriclab.learners.registry import TASK_METHODS
 from metriclab.memo import Memo
+from metriclab.solver.neighbours import distinct_rows
 
 N_REPEATS = 10
 MAX_SCORED = 2000

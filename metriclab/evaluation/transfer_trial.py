@@ -22,10 +22,16 @@ from metriclab.solver.triplets import label_triplets
 from metriclab.threads import single_blas_thread
 
 LAM1S = (1e-3, 3e-2)
-RATIO_FACTORS = (0.2, 5.0)
+RATIO_FACTORS = (0.3, 3.0)
 MAX_RATIO = 10.0
 STAND_INS = 12
 STAND_IN_ROWS = 300
+
+
+def usual_ratio(n_labels: int, n_sources: int) -> float:
+    """λ₂ / λ₁. Sources count for less as the target's labels grow, and their pull adds up: too
+    strong a one leaves a target that agrees with none of them no metric at all."""
+    return 6 / (n_labels * max(n_sources, 1))
 
 
 class TransferTrial(Trial):
@@ -39,8 +45,9 @@ class TransferTrial(Trial):
         self.codes[pool] = labels
 
     def ratio(self, settings: Settings) -> float:
-        """λ₂ / λ₁. Left open, the sources count for less as the target's labels grow."""
-        return 3 / len(self.training_rows) if settings.ratio is None else settings.ratio
+        if settings.ratio is None:
+            return usual_ratio(len(self.training_rows), len(self.sources))
+        return settings.ratio
 
     def constraints(self, count: int, semi_supervised: bool = False) -> Constraints:
         pairs = pair_constraints(self.columns.values, self.codes, count, self.seed)
@@ -85,7 +92,9 @@ class TransferTrial(Trial):
         if not (validations := self._stand_ins()):
             return start
         score = scorer(validations, "tml", 1 + len(LAM1S) + len(RATIO_FACTORS), progress)
-        best = choose([start, *(start.but(lam1=lam1) for lam1 in LAM1S)], score)
+        lam2 = start.lam1 * self.ratio(start)
+        others = [start.but(lam1=lam1, ratio=min(lam2 / lam1, MAX_RATIO)) for lam1 in LAM1S]
+        best = choose([start, *others], score)
         if len(self.sources) == 1:  # a lone stand-in has no source to weigh
             return best
         ratios = [min(self.ratio(best) * factor, MAX_RATIO) for factor in RATIO_FACTORS]

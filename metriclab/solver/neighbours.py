@@ -31,6 +31,14 @@ def nearest_others(points: Floats, rows: Ints, count: int) -> Ints:
     return np.take_along_axis(found, own_last, axis=1)[:, :-1]
 
 
+def distinct_rows(points: Floats) -> tuple[Ints, Ints]:
+    """The first copy of each distinct row, and the place of every row among those."""
+    rows = np.ascontiguousarray(points + 0.0)  # adding zero turns −0 into 0
+    as_bytes = rows.view(f"V{rows[0].nbytes}").ravel()
+    _, firsts, places = np.unique(as_bytes, return_index=True, return_inverse=True)
+    return firsts, places
+
+
 def _search(
     queries: Floats, reference: Floats, count: int, dtype: type[np.floating]
 ) -> list[np.ndarray]:

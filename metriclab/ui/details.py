@@ -55,6 +55,8 @@ def show_details(
 
 def _show_metric(explorer: Explorer) -> None:
     fit = explorer.after.fit
+    if notes := explorer.lab.study.features(explorer.after.side.settings.preset)[0].notes_:
+        st.text(" ".join(notes))
     matrix, weights = st.columns([3, 2])
     with matrix:
         chart("metric", metric_figure(fit.metric, fit.columns.names, "The matrix M"))

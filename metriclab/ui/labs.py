@@ -4,6 +4,7 @@ Samples are shared by all visitors. An upload's lab lives in its visitor's sessi
 """
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,12 +19,16 @@ from metriclab.evaluation.study import Fit, Progress
 from metriclab.figures.comparison import Fitted, Scene, Side
 from metriclab.learners.registry import METHODS
 from metriclab.memo import Memo
+from metriclab.ui.overflow import here_or_elsewhere
 
 FIRST_SAMPLE = "countries"
 
 
 class Lab:
-    def __init__(self, data: Dataset, title: str, load_call: str, transfer: bool = False) -> None:
+    def __init__(
+        self, data: Dataset, title: str, load_call: str, transfer: bool = False, sample: str = ""
+    ) -> None:
+        self.sample = sample
         self.data, self.title, self.load_call, self.transfer = data, title, load_call, transfer
         is_large = len(data) > LARGE
         self.study = study_of(data, transfer, kept_trials=12 if is_large else 60)
@@ -35,7 +40,9 @@ class Lab:
         """This lab if it has tasks, else one in which the relations are the tasks."""
         if isinstance(self.data, TaskData):
             return self
-        return self._twin(None, lambda: Lab(self.data, self.title, self.load_call, transfer=True))
+        return self._twin(
+            None, lambda: Lab(self.data, self.title, self.load_call, True, self.sample)
+        )
 
     @property
     def is_unlabelled(self) -> bool:
@@ -55,10 +62,13 @@ class Lab:
         )
 
     def result(self, side: Side, progress: Progress | None = None) -> Result:
-        return self._scores(
-            self._key(side),
-            lambda: score(self.study, [side.method], side.settings, progress=progress)[0],
-        )
+        def here() -> Result:
+            return score(self.study, [side.method], side.settings, progress=progress)[0]
+
+        if progress or not self.sample:  # an upload stays in this process
+            return self._scores(self._key(side), here)
+        elsewhere = partial(_score_sample, self.sample, self.transfer, side)
+        return self._scores(self._key(side), lambda: here_or_elsewhere(here, elsewhere))
 
     def has_result(self, side: Side) -> bool:
         return self._key(side) in self._scores
@@ -72,7 +82,12 @@ _samples = Memo(len(SAMPLES))
 
 def sample_lab(name: str) -> Lab:
     call = f"metriclab.load_sample({name!r})"
-    return _samples(name, lambda: Lab(load_sample(name), SAMPLES[name].title, call))
+    return _samples(name, lambda: Lab(load_sample(name), SAMPLES[name].title, call, sample=name))
+
+
+def _score_sample(name: str, transfer: bool, side: Side) -> Result:
+    lab = sample_lab(name).for_transfer() if transfer else sample_lab(name)
+    return score(lab.study, [side.method], side.settings)[0]
 
 
 started_with: list[Lab] = []  # the data named on the command line, if any

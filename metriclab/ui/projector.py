@@ -15,6 +15,7 @@ from dataclasses import dataclass, field
 import psutil
 
 from metriclab.arrays import Floats
+from metriclab.ui.overflow import give_way
 
 KEPT_JOBS = 32
 STALE_SECONDS = 5.0  # a waiting job that nobody has asked about for this long is dropped
@@ -93,7 +94,7 @@ class Projector:
             self._worker = subprocess.Popen(
                 command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=one_thread
             )
-            psutil.Process(self._worker.pid).nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 15))
+            give_way(self._worker.pid)
         assert self._worker.stdin and self._worker.stdout
         pickle.dump(job.task, self._worker.stdin)
         self._worker.stdin.flush()

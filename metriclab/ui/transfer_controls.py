@@ -5,6 +5,7 @@ import streamlit as st
 from metriclab.data.dataset import TaskData
 from metriclab.evaluation.settings import Settings
 from metriclab.evaluation.transfer import TransferStudy
+from metriclab.evaluation.transfer_trial import usual_ratio
 from metriclab.ui.controls import preset_switch, scoring_controls, tune_button
 from metriclab.ui.labs import Lab
 from metriclab.ui.live import LiveSliders, Slider, count_stops, log_stops
@@ -87,7 +88,7 @@ def transfer_controls(
                     "λ₂ (lambda 2), times λ₁",
                     "The pull towards the other tasks.",
                     RATIOS,
-                    usual.ratio or (1.0 if lab.transfer else 3 / FIRST_LABELS),
+                    usual.ratio or (1.0 if lab.transfer else usual_ratio(FIRST_LABELS, len(sources))),
                 ),
                 Slider(
                     "n_constraints",

@@ -154,7 +154,7 @@ class TestAwkwardData:
             text=pd.Categorical(countries.ids),
         )
         encoder = metriclab.ColumnEncoder().fit(odd)
-        assert len(encoder.names_) == 5 and len(encoder.notes_) == 3
+        assert len(encoder.names_) == 5 and encoder.notes_[0].endswith("constant, empty, text.")
         assert np.isfinite(encoder.transform(odd)).all()
 
     @pytest.mark.parametrize(("n_rows", "n_features"), [(4, 2), (12, 30), (12, 100), (30, 1)])

@@ -36,7 +36,7 @@ function addRow(panel, name) {
   const input = Object.assign(row.querySelector("input"), { name })
   input.oninput = () => {
     describe(input)
-    hub.revision += 1
+    hub.revision = Math.max(hub.revision, panel.data.revision) + 1
     document.body.dataset.pending = ""
     clearTimeout(panel.timer)
     panel.timer = setTimeout(() => panel.rest({ places: places(panel), revision: hub.revision }), REST_MS)

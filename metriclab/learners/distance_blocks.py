@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from metriclab.arrays import Floats, Ints
+from metriclab.solver.neighbours import distinct_rows
 
 BLOCK_ENTRIES = 2**17  # small enough to stay in the processor's cache
 MIN_BLOCK_ROWS = 16
@@ -37,9 +38,5 @@ def pop_smallest(block: Floats, count: int) -> tuple[Ints, Floats]:
 
 def count_copies(X: Floats) -> Ints:
     """How often each row occurs; zero for all but its first copy."""
-    rows = np.ascontiguousarray(X + 0.0)  # −0 becomes 0
-    as_bytes = rows.view(f"V{rows[0].nbytes}").ravel()
-    _, firsts, counts = np.unique(as_bytes, return_index=True, return_counts=True)
-    copies = np.zeros(len(X), dtype=np.intp)
-    copies[firsts] = counts
-    return copies
+    firsts, places = distinct_rows(X)
+    return np.bincount(firsts[places], minlength=len(X))
