@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from metriclab.locations import STYLE_SHEET
+from metriclab.ui.components import prepare_browser
 from metriclab.ui.server import ROUTES, lifespan
 
 
 def main() -> None:
     st.set_page_config("metriclab", "📐", layout="wide")
-    st.html(STYLE_SHEET)
+    prepare_browser()
     pages = [
         st.Page("pages/relational.py", title="Relational", default=True),
         st.Page("pages/transfer.py", title="Transfer"),

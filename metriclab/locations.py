@@ -5,4 +5,3 @@ from pathlib import Path
 _PACKAGE = Path(__file__).parent
 APP_FOLDER = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
 SAMPLE_FOLDER = APP_FOLDER / "sample_data"
-STYLE_SHEET = _PACKAGE / "ui" / "web" / "page.css"

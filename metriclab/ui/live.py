@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,6 +9,7 @@ import streamlit as st
 
 from metriclab.figures.style import Figure, to_json
 from metriclab.threads import single_blas_thread
+from metriclab.ui.components import component
 from metriclab.ui.server import PreviewChannel
 from metriclab.ui.state import PageState
 
@@ -62,7 +61,7 @@ class LiveSliders:
             for slider in sliders
         ]
         data = {"sliders": rows, "token": self._channel.token, "revision": _revision()}
-        _component("sliders", '<div class="live-sliders"></div>')(
+        component("sliders", '<div class="live-sliders"></div>')(
             key=key, data=data, on_rested_change=lambda: None
         )
 
@@ -105,25 +104,13 @@ def chart(
         "revision": _revision() if live else None,
         "pickable": on_pick is not None,
     }
-    _component("chart")(key=f"chart_{key}", data=data, on_picked_change=picked)
+    component("chart")(key=f"chart_{key}", data=data, on_picked_change=picked)
 
 
 def mark_settled() -> None:
     """Say that the numbers above are those of the sliders' positions."""
-    _component("settled")(key="settled", data={"revision": _revision()})
-
-
-@cache
-def web_file(name: str) -> str:
-    return (Path(__file__).parent / "web" / name).read_text(encoding="utf-8")
+    component("settled")(key="settled", data={"revision": _revision()})
 
 
 def _revision() -> int:
     return st.session_state.get("revision", 0)
-
-
-def _component(name: str, html: str | None = None) -> Callable[..., Any]:
-    """Registered at each use, since a registration belongs to one Streamlit runtime."""
-    return st.components.v2.component(
-        f"metriclab_{name}", html=html, js=web_file(f"{name}.js"), isolate_styles=False
-    )

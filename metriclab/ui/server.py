@@ -5,15 +5,15 @@ import threading
 import webbrowser
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from importlib.util import find_spec
-from pathlib import Path
+from functools import cache
+from importlib.resources import files
 from typing import Any
 from weakref import WeakValueDictionary
 
 import streamlit as st
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import FileResponse, Response
+from starlette.responses import Response
 from starlette.routing import Route
 
 MAX_PREVIEW_REQUEST = 1000  # bytes
@@ -48,11 +48,15 @@ async def _preview(request: Request) -> Response:
 
 
 async def _plotly(request: Request) -> Response:
-    """The copy inside the plotly package, so that the page needs no other host."""
-    package = find_spec("plotly")
-    assert package and package.origin
-    script = Path(package.origin).parent / "package_data" / "plotly.min.js"
-    return _uncompressed(FileResponse(script, headers={"Cache-Control": "max-age=86400"}))
+    headers = {"Cache-Control": "max-age=86400"}
+    return _uncompressed(Response(_plotly_script(), headers=headers, media_type="text/javascript"))
+
+
+@cache
+def _plotly_script() -> bytes:
+    """The copy inside the plotly package, so that the page needs no other host. It is sent in one
+    piece: streamed, each chunk would wait its turn behind the training."""
+    return files("plotly").joinpath("package_data", "plotly.min.js").read_bytes()
 
 
 def _uncompressed(response: Response) -> Response:

@@ -1,11 +1,4 @@
 // Glue only: draws the figures that Python made with Plotly.react, and reports clicks.
-const hub = (window.metriclab ??= { charts: new Map(), revision: 0 })
-hub.base ??= document.querySelector('script[src*="static/js/"]').src.split("static/js/")[0]
-hub.plotly ??= new Promise(onload => {
-  const src = `${hub.base}metriclab/plotly.min.js`
-  document.head.append(Object.assign(document.createElement("script"), { src, onload }))
-})
-
 const CONFIG = {
   displaylogo: false,
   showSendToCloud: false,
@@ -18,6 +11,8 @@ function mount(parent, key) {
   node.draw = async figure => {
     node.figure = figure
     await hub.plotly
+    // The main plots get to the screen before the others take their turn.
+    if (!node.isLive) await new Promise(resolve => requestAnimationFrame(() => setTimeout(resolve)))
     if (node.figure !== figure || !node.isConnected) return
     const { color, fontFamily } = getComputedStyle(node)
     figure.layout.font = { color, family: fontFamily }
@@ -49,13 +44,14 @@ export default function ({ parentElement, data, setTriggerValue }) {
   const node = parentElement.querySelector("[data-chart]") ?? mount(parentElement, data.key)
   hub.charts.set(data.key, node)
   // The main plots grow with the window.
-  const growth = data.revision === null ? 1 : Math.max(Math.min(innerHeight / 768, innerWidth / 1366, 1.6), 1)
+  const growth = !node.isLive ? 1 : Math.max(Math.min(innerHeight / 768, innerWidth / 1366, 1.6), 1)
   node.height = Math.round(data.height * growth)
   node.style.minHeight = `${node.height}px`
   node.view = data.view
+  node.isLive = data.revision !== null
   node.pick = data.pickable ? value => setTriggerValue("picked", value) : null
   // A rerun that began before the latest slider move must not undo that move's preview.
-  const isStale = data.revision !== null && data.revision < hub.revision && node.figure
+  const isStale = node.isLive && data.revision < hub.revision && node.figure
   const look = `${data.figure}${data.revision}${getComputedStyle(node).color}`
   if (!isStale && look !== node.look) {
     node.look = look

@@ -1,6 +1,4 @@
 // Glue only: asks Python for a preview while a slider moves, and for a rerun once it rests.
-const hub = (window.metriclab ??= { charts: new Map(), revision: 0 })
-hub.base ??= document.querySelector('script[src*="static/js/"]').src.split("static/js/")[0]
 const REST_MS = 300
 
 const places = panel => Object.fromEntries([...panel.querySelectorAll("input")].map(i => [i.name, +i.value]))
