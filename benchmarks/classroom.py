@@ -74,7 +74,9 @@ class Pupil:
         result = metriclab.evaluate(metriclab.load_sample(self.sample), tune=False, **self.values)[
             -1
         ]
-        return self.scores[-2] == f"{result.accuracy:.1%} ± {100 * result.std:.1f}"
+        if result.error:  # a vanished metric gets a sentence, so the page has fewer scores
+            return len(self.scores) < 4
+        return self.scores[-2:-1] == [f"{result.accuracy:.1%} ± {100 * result.std:.1f}"]
 
 
 @contextmanager

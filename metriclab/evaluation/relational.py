@@ -14,7 +14,7 @@ from metriclab.data.labels import UNKNOWN, hide, label_names
 from metriclab.data.relations import Relation
 from metriclab.evaluation.settings import Settings, preset_settings
 from metriclab.evaluation.splits import check_scorable, stratified_folds
-from metriclab.evaluation.study import Columns, Fit, Progress, Study, Trial
+from metriclab.evaluation.study import PREVIEW_TOLERANCE, Columns, Fit, Progress, Study, Trial
 from metriclab.evaluation.tuning import tune_relational
 from metriclab.learners.registry import METHODS, RELATIONAL_METHODS, Method
 from metriclab.memo import Memo
@@ -80,6 +80,8 @@ class RelationalTrial(Trial):
                 learner.set_params(lam=learner.lam * max(columns.covariance.trace(), 1e-9) ** 2)
             return Fit.timed(columns, lambda: learner.fit(values, self.codes[rows]))
         learner = self._learner(method, settings)
+        if start:
+            learner.set_params(tol=PREVIEW_TOLERANCE)
 
         def train() -> Any:
             triplets = self.triplets(method, settings)

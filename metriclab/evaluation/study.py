@@ -26,6 +26,7 @@ from metriclab.learners.registry import METHODS, Method
 from metriclab.memo import Memo
 from metriclab.threads import single_blas_thread
 
+PREVIEW_TOLERANCE = 5e-3
 VANISHED = 1e-6  # a mean squared distance, where the margin is 1
 
 Progress = Callable[[float], object]  # told the share of the work that is done
@@ -88,7 +89,7 @@ class Trial(ABC):
 
     @abstractmethod
     def fit(self, method: Method, settings: Settings, start: Fit | None = None) -> Fit:
-        """`start` warm-starts a preview; its result is within tolerance, but not repeatable."""
+        """`start` warm-starts a preview, which is looser and not repeatable."""
 
     @abstractmethod
     def tune(self, settings: Settings, progress: Progress | None = None) -> Settings: ...

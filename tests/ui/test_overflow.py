@@ -1,13 +1,22 @@
 import os
 from functools import partial
 
+import pytest
+
 from metriclab.figures.comparison import Side
+from metriclab.ui import overflow
 from metriclab.ui.labs import Lab, sample_lab
 from metriclab.ui.overflow import here_or_elsewhere
 
 
+@pytest.fixture(autouse=True)
+def uncrowded(monkeypatch):
+    monkeypatch.setattr(overflow, "_crowded_until", 0.0)
+
+
 def while_busy(work):
-    return here_or_elsewhere(work, work)
+    with overflow._server_is_scoring:
+        return work()
 
 
 def test_work_leaves_the_server_only_while_it_is_busy_and_returns_if_the_worker_dies():
