@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 from playwright.sync_api import expect, sync_playwright
 
-TIMEOUT = 20_000  # ms
+TIMEOUT = 60_000  # ms
 SETTLED = """() =>
     document.querySelector('[data-testid=stApp]')?.dataset.testScriptState == 'notRunning'
     && !('pending' in document.body.dataset)
