@@ -39,8 +39,12 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
             if (frequent := _frequent_values(table[name]))
         }
         dropped = table.columns.difference([*self.numeric_, *self.categories_], sort=False)
-        listed = ", ".join(dropped[:10]) + (f" and {len(dropped) - 10} more" if len(dropped) > 10 else "")
-        self.notes_ = [f"Left out as constant, empty or never repeating: {listed}."] if len(dropped) else []
+        listed = ", ".join(dropped[:10]) + (
+            f" and {len(dropped) - 10} more" if len(dropped) > 10 else ""
+        )
+        self.notes_ = (
+            [f"Left out as constant, empty or never repeating: {listed}."] if len(dropped) else []
+        )
         numbers = _as_numbers(table[self.numeric_])
         self.fills_ = np.array([np.nanmedian(column) for column in numbers.T])
         is_wide = len(self.numeric_) > WIDE[self.preset]

@@ -7,8 +7,13 @@ from numpy.typing import ArrayLike
 
 from metriclab.arrays import Floats, Ints
 from metriclab.learners.base import MetricLearner
+from metriclab.learners.distance_blocks import (
+    count_copies,
+    distance_factors,
+    pop_smallest,
+    row_blocks,
+)
 from metriclab.learners.labelled import check_positive, labelled_part
-from metriclab.learners.distance_blocks import count_copies, distance_factors, pop_smallest, row_blocks
 from metriclab.solver.psd import project_psd
 from metriclab.threads import single_blas_thread
 

@@ -10,8 +10,13 @@ from metriclab.arrays import Floats, Ints
 from metriclab.data.labels import labelled_rows
 from metriclab.errors import InputError
 from metriclab.learners.base import MetricLearner, as_seed
+from metriclab.learners.distance_blocks import (
+    count_copies,
+    distance_factors,
+    pop_smallest,
+    row_blocks,
+)
 from metriclab.learners.labelled import check_positive, labelled_part
-from metriclab.learners.distance_blocks import count_copies, distance_factors, pop_smallest, row_blocks
 from metriclab.solver.constraints import Constraints
 from metriclab.solver.dual import MAX_ITER, solve
 from metriclab.solver.psd import psd_root

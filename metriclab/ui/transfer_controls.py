@@ -88,7 +88,8 @@ def transfer_controls(
                     "λ₂ (lambda 2), times λ₁",
                     "The pull towards the other tasks.",
                     RATIOS,
-                    usual.ratio or (1.0 if lab.transfer else usual_ratio(FIRST_LABELS, len(sources))),
+                    usual.ratio
+                    or (1.0 if lab.transfer else usual_ratio(FIRST_LABELS, len(sources))),
                 ),
                 Slider(
                     "n_constraints",
