@@ -113,18 +113,21 @@ def lesson(url: str, samples: list[str], duration: float) -> Iterator[Row]:
     yield f"{what}: last result equal to the library's", f"{own} of {N_VISITORS}, no error", "all"
 
 
-def memory(server) -> Iterator[Row]:
-    def megabytes() -> str:
-        return f"{psutil.Process(server.pid).memory_info().rss / 1e6:.0f}"
+def megabytes(server) -> str:
+    return f"{psutil.Process(server.pid).memory_info().rss / 1e6:.0f}"
 
+
+def memory_over_moves(server) -> Iterator[Row]:
     sizes, rng = [], random.Random(0)
     with pupil_of(server.url, "countries") as pupil:
         for _ in range(4):
             for _ in range(500):
                 pupil.move(rng)
-            sizes.append(megabytes())
+            sizes.append(megabytes(server))
     yield "Server MB after 500, 1,000, 1,500 and 2,000 moves", ", ".join(sizes), "flat"
 
+
+def memory_over_uploads(server) -> Iterator[Row]:
     sizes = []
     with chromium() as browser:
         for upload in range(50):
@@ -142,12 +145,12 @@ def memory(server) -> Iterator[Row]:
             visitor.settle()
             visitor.click("Remove entities.csv")
             if upload % 10 == 9:
-                sizes.append(megabytes())
+                sizes.append(megabytes(server))
                 visitor.page.close()
     time.sleep(SESSION_LIFETIME + 15)
     yield (
         "Server MB after each ten of 50 uploads of 8 MB; after the visitors leave",
-        f"{', '.join(sizes)}; {megabytes()}",
+        f"{', '.join(sizes)}; {megabytes(server)}",
         "flat; released",
     )
 
@@ -156,8 +159,9 @@ def measure() -> Iterator[Row]:
     with app_server() as server:
         yield from lesson(server.url, list(SAMPLES), DURATION)
         yield from lesson(server.url, ["countries"], DURATION // 5)
-    with app_server() as server:
-        yield from memory(server)
+    for memory in (memory_over_moves, memory_over_uploads):
+        with app_server() as server:
+            yield from memory(server)
 
 
 if __name__ == "__main__":
