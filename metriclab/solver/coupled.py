@@ -9,20 +9,23 @@ and that gives a lower bound on the joint optimum.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from metriclab.arrays import Floats
 from metriclab.errors import InputError
 from metriclab.solver.constraints import Constraints
-from metriclab.solver.dual import TOLERANCE, lower_bound, relative_gap, solve
+from metriclab.solver.dual import TOLERANCE, lower_bound, relative_gap
 from metriclab.solver.omega import Coupling, correlation_form
+from metriclab.solver.search import Search
 from metriclab.threads import single_blas_thread
 
 MAX_ROUNDS = 500
 STEPS_A_ROUND = 60
 POLISHING_ROUNDS = 40
 RELAXATION = 1.6
+SINGLE_PRECISION = 1e-5  # the finest tolerance that it is trusted with
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +60,7 @@ def solve_coupled(
     if start is not None and list(map(len, start.multipliers)) == list(map(len, tasks)):
         metrics, multipliers = start.metrics.copy(), list(start.multipliers)
 
+    searches = cache(lambda dtype: [Search(task, dtype) for task in tasks])
     stiffness = 6 * lam2 + 1e-9 * lam1  # ADMM's ρ
     copies = coupling.prox(metrics, lam2 / stiffness)
     pulls = stiffness * (metrics - copies)
@@ -65,14 +69,16 @@ def solve_coupled(
     precision = 1.0
     polishing = POLISHING_ROUNDS
     while len(history) < max_rounds:
-        precision = max(min(0.6 * precision, 0.03 * gap), 1e-9)
+        precision = max(min(0.6 * precision, 0.1 * gap), 1e-9)
         centres = (stiffness * copies - pulls) / (lam1 + stiffness)
-        steps = [
-            solve(task, lam1 + stiffness, centre, start=a, tol=precision, max_iter=STEPS_A_ROUND)
-            for task, centre, a in zip(tasks, centres, multipliers, strict=True)
-        ]
-        metrics = np.stack([step.metric for step in steps])
-        multipliers = [step.multipliers for step in steps]
+        dtype = np.float32 if precision > SINGLE_PRECISION else np.float64
+        with np.errstate(over="ignore", invalid="ignore"):
+            steps = [
+                search.climb(lam1 + stiffness, centre, a, tol=precision, max_iter=STEPS_A_ROUND)
+                for search, centre, a in zip(searches(dtype), centres, multipliers, strict=True)
+            ]
+        metrics = np.stack([metric for metric, _, _ in steps])
+        multipliers = [a for _, a, _ in steps]
         aim = RELAXATION * metrics + (1 - RELAXATION) * copies + pulls / stiffness
         copies = coupling.prox(aim, lam2 / stiffness)
         pulls = stiffness * (aim - copies)
@@ -94,13 +100,11 @@ def solve_coupled(
         bound = max(bound, floor)
         history.append((objective, bound))
         gap = min(relative_gap(objective - constant, bound - constant), 1.0)
-        omega = coupling.omega(best)
         if gap <= tol:
             # The objective can be flat where Ω is not, so the two sides must agree on Ω as well.
-            discord = np.abs(
-                correlation_form(omega) - correlation_form(coupling.omega(copies))
-            ).max()
+            ours, theirs = (correlation_form(coupling.omega(side)) for side in (best, copies))
             polishing -= 1
-            if discord <= 5 * tol or not polishing:
+            if np.abs(ours - theirs).max() <= 5 * tol or not polishing:
                 break
+    omega = coupling.omega(best)
     return CoupledSolution(best, omega, objective, gap, gap <= tol, np.array(history), multipliers)

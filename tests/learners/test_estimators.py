@@ -117,7 +117,7 @@ def test_awkward_inputs_give_a_valid_metric(Learner, case):
     learner = Learner()
     if Learner in (RDML, TML, MTML):
         # Their small λ on unscaled columns would use up every round, which takes seconds.
-        learner.set_params(max_iter=20)
+        learner.set_params(max_iter=400 if Learner is RDML else 20)
         warnings.simplefilter("ignore", ConvergenceWarning)
     learner.fit(*AWKWARD[case])
     metric, size = learner.metric_, np.abs(learner.metric_).max()
