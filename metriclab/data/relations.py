@@ -41,6 +41,10 @@ class Links:
         return self.matrix if self.directed else self.matrix.maximum(self.matrix.T).tocsr()
 
     @property
+    def n_entities(self) -> int:
+        return int(self.matrix.shape[0])
+
+    @property
     def size(self) -> int:
         """The number of links; a symmetric one counts once."""
         return self.adjacency.nnz // (1 if self.directed else 2)
@@ -48,8 +52,7 @@ class Links:
     @property
     def is_trivial(self) -> bool:
         """Empty or complete, so that it tells no entity from another."""
-        n = self.matrix.shape[0]
-        return self.adjacency.nnz in (0, n * (n - 1))
+        return self.adjacency.nnz in (0, self.n_entities * (self.n_entities - 1))
 
     def sum_neighbours(self, values: Floats) -> Floats:
         """For each entity, the weighted sum of `values` over those it links to."""
@@ -87,6 +90,10 @@ class Memberships:
         return cls((sparse.csr_array(incidence) != 0).astype(np.float64))
 
     @property
+    def n_entities(self) -> int:
+        return int(self.matrix.shape[0])
+
+    @property
     def size(self) -> int:
         """The number of memberships."""
         return int(self.matrix.nnz)
@@ -95,7 +102,7 @@ class Memberships:
     def is_trivial(self) -> bool:
         """No group of two, or one group of everyone."""
         largest = self._group_sizes.max(initial=0)
-        return bool(largest < 2 or largest == self.matrix.shape[0])
+        return bool(largest < 2 or largest == self.n_entities)
 
     def sum_neighbours(self, values: Floats) -> Floats:
         """For each entity, the sum of `values` over the other members of each of its groups."""

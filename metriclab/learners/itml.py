@@ -15,6 +15,7 @@ from metriclab.threads import single_blas_thread
 
 PERCENTILES = (5, 95)
 PERCENTILE_PAIRS = 2000
+NEGLIGIBLE = 1e-6  # a squared length, as a share of the upper percentile
 
 
 class ITML(LogDetLearner):
@@ -23,7 +24,7 @@ class ITML(LogDetLearner):
     r is a pair's d² over its bound, and the sum runs over the similar pairs above `bounds_[0]` and
     the dissimilar pairs below `bounds_[1]`: the 5th and 95th percentiles of squared Euclidean
     distance. That is the paper's problem with its slack variables solved for. `n_constraints`
-    pairs of each kind are drawn, and those of zero length skipped.
+    pairs of each kind are drawn, and those of next to no length skipped.
     """
 
     def __init__(
@@ -48,10 +49,13 @@ class ITML(LogDetLearner):
         seed = as_seed(self.random_state)
         first, second = draw_pairs(codes, PERCENTILE_PAIRS, seed).T
         squares = np.sum((points[first] - points[second]) ** 2, axis=1)
-        self.bounds_ = np.percentile(squares[squares > 0] if squares.any() else 1.0, PERCENTILES)
+        squares = squares[squares > 0] if squares.any() else np.ones(1)
+        # Copies that differ by rounding would put the lower bound, and with it M, next to zero.
+        least = NEGLIGIBLE * np.percentile(squares, PERCENTILES[1])
+        self.bounds_ = np.percentile(squares[squares > least], PERCENTILES)
 
         differences = pair_differences(points, codes, self.n_constraints, seed)
-        apart = differences.any(axis=-1)
+        apart = np.vecdot(differences, differences) > least
         similar = np.nonzero(apart)[0] == 0
         floors, ceilings = np.where(similar, 1, 0.0), np.where(similar, np.inf, 1)
 

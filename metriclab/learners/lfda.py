@@ -1,5 +1,6 @@
 """Local Fisher discriminant analysis (Sugiyama, JMLR 2007)."""
 
+from collections.abc import Iterator
 from typing import Self
 
 import numpy as np
@@ -7,17 +8,13 @@ from numpy.typing import ArrayLike
 
 from metriclab.arrays import Floats, Ints
 from metriclab.learners.base import MetricLearner
-from metriclab.learners.distance_blocks import (
-    count_copies,
-    distance_factors,
-    pop_smallest,
-    row_blocks,
-)
 from metriclab.learners.labelled import check_positive, labelled_part
+from metriclab.solver.neighbours import count_copies
 from metriclab.solver.psd import project_psd
 from metriclab.threads import single_blas_thread
 
 CLEAR_OF_ROUNDING = 1e3  # how many times its rounding error an s² must be
+BLOCK_ENTRIES = 2**17  # small enough to stay in the processor's cache
 LEAST_EXPONENT = -40  # arithmetic is slow where it underflows
 
 
@@ -67,19 +64,23 @@ def _local_scatter(members: Floats, n_neighbors: int) -> Floats:
     if n == 1:
         return np.zeros((d, d))
     unit = np.abs(members).max()  # keeps the squares within single precision's range
-    left, right = distance_factors(members / unit)
+    points, ones = members / unit, np.ones(n)
+    norms = np.vecdot(points, points)
+    # Row i of left times row j of right is ‖xᵢ − xⱼ‖².
+    left = np.column_stack([points, norms, ones])
+    right = np.column_stack([-2 * points, ones, norms])
     # Single precision is twice as fast, and enough unless neighbours are very close.
     for dtype in (np.float32, np.float64):
         squares = _squared_scales(left.astype(dtype), right.astype(dtype), copies, n_neighbors)
-        least = CLEAR_OF_ROUNDING * np.finfo(dtype).eps * right[:, -1]
+        least = CLEAR_OF_ROUNDING * np.finfo(dtype).eps * norms
         if np.all(squares > least):
             break
     scales = np.sqrt(np.maximum(squares, least))[:, None]
     left, right = (-left / scales).astype(dtype), (right / scales).astype(dtype)
-    weighted = np.column_stack([members / unit, np.ones(n)]) * copies[:, None]
+    weighted = np.column_stack([points, ones]) * copies[:, None]
     padded = weighted.astype(dtype)
     sums = np.zeros_like(padded)  # A X, and A 1
-    for rows in row_blocks(n, n):
+    for rows in _row_blocks(n, n):
         # A is symmetric: only the part from the diagonal rightwards is computed.
         affinity = left[rows] @ right[rows.start :].T
         np.exp(affinity.clip(LEAST_EXPONENT, 0, out=affinity), out=affinity)
@@ -94,9 +95,16 @@ def _squared_scales(left: Floats, right: Floats, copies: Ints, n_neighbors: int)
     owners = np.arange(len(left)).repeat(np.minimum(copies, n_neighbors))
     columns, count = np.ascontiguousarray(right[owners].T), min(n_neighbors, len(owners))
     nearest = np.empty((len(left), count))
-    for rows in row_blocks(len(left), len(owners)):
+    for rows in _row_blocks(len(left), len(owners)):
         squares = left[rows] @ columns
         own = np.arange(*owners.searchsorted([rows.start, rows.stop]))
         squares[owners[own] - rows.start, own] = np.inf
-        nearest[rows] = pop_smallest(squares, count)[1]
+        for rank in range(count):  # for a few neighbours, twice as fast as a partition
+            closest = np.arange(len(squares)), squares.argmin(axis=1)
+            nearest[rows, rank], squares[closest] = squares[closest], np.inf
     return nearest.max(axis=1, where=np.isfinite(nearest), initial=0)
+
+
+def _row_blocks(n_rows: int, n_columns: int) -> Iterator[slice]:
+    height = max(BLOCK_ENTRIES // n_columns, 16)
+    return (slice(start, min(start + height, n_rows)) for start in range(0, n_rows, height))

@@ -10,15 +10,10 @@ from metriclab.arrays import Floats, Ints
 from metriclab.data.labels import labelled_rows
 from metriclab.errors import InputError
 from metriclab.learners.base import MetricLearner, as_seed
-from metriclab.learners.distance_blocks import (
-    count_copies,
-    distance_factors,
-    pop_smallest,
-    row_blocks,
-)
 from metriclab.learners.labelled import check_positive, labelled_part
 from metriclab.solver.constraints import Constraints
 from metriclab.solver.dual import MAX_ITER, solve
+from metriclab.solver.neighbours import count_copies, nearest, nearest_others
 from metriclab.solver.psd import psd_root
 from metriclab.threads import single_blas_thread
 
@@ -123,19 +118,15 @@ def _nearest(
     X: Floats, codes: Ints, anchors: Ints, candidates: Ints, count: int, *, classmates: bool
 ) -> Ints:
     """Rows of (anchor, other): each anchor's nearest candidates inside or outside its class."""
-    left, right = distance_factors(X)
     pairs = []
     for code in np.unique(codes[anchors]):
         members = anchors[codes[anchors] == code]
         others = candidates[(codes[candidates] == code) == classmates]
-        columns, kept = right[others].T, min(count, len(others) - classmates)
-        for rows in row_blocks(len(members), len(others)):
-            block = members[rows]
-            squares = left[block] @ columns
-            if classmates:
-                squares[np.arange(len(block)), others.searchsorted(block)] = np.inf
-            nearest = others[pop_smallest(squares, kept)[0]]
-            pairs.append(np.column_stack([block.repeat(kept), nearest.ravel()]))
+        if classmates:
+            near = nearest_others(X[others], others.searchsorted(members), count)
+        else:
+            near = nearest(X[members], X[others], count)[0]
+        pairs.append(np.column_stack([members.repeat(near.shape[1]), others[near].ravel()]))
     found = np.concatenate(pairs)
     return found[found[:, 0].argsort(kind="stable")]
 

@@ -1,7 +1,7 @@
 """Structure-preserving metric learning (Shaw, Huang and Jebara, NIPS 2011)."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
@@ -48,7 +48,7 @@ class SPML(MRML):
         parts = [part for part in as_relations(relations, len(X)).values() if not part.is_trivial]
         if not parts:
             raise InputError("SPML needs a relation that is neither empty nor complete.")
-        union, unlabelled = {"union": cast(Relation, _Union(parts))}, np.full(len(X), UNKNOWN)
+        union, unlabelled = {"union": _Union(parts)}, np.full(len(X), UNKNOWN)
         seed = as_seed(self.random_state)
         try:
             return draw_triplets(X, unlabelled, union, self.n_constraints, seed)
@@ -64,8 +64,8 @@ class _Union:
     is_trivial = False
 
     def __init__(self, parts: Sequence[Relation]) -> None:
-        self.parts, self.matrix = parts, parts[0].matrix  # only its number of rows is read
-        ones = np.ones(self.matrix.shape[0])
+        self.parts, self.n_entities = parts, parts[0].n_entities
+        ones = np.ones(self.n_entities)
         totals = np.array([part.sum_neighbours(ones).sum() for part in parts])
         self.shares = totals / totals.sum()
 

@@ -39,6 +39,12 @@ def distinct_rows(points: Floats) -> tuple[Ints, Ints]:
     return firsts, places
 
 
+def count_copies(points: Floats) -> Ints:
+    """How often each row occurs; zero for all but its first copy."""
+    firsts, places = distinct_rows(points)
+    return np.bincount(firsts[places], minlength=len(points))
+
+
 def _search(
     queries: Floats, reference: Floats, count: int, dtype: type[np.floating]
 ) -> list[np.ndarray]:
@@ -54,10 +60,13 @@ def _search(
         left = np.column_stack([-2 * moved, np.ones(len(block))]).astype(dtype)
         starts = range(0, len(reference), TILE)
         tiles = [_smallest(left @ right[start : start + TILE].T, reach) for start in starts]
-        found = np.hstack([tile[0] + start for tile, start in zip(tiles, starts, strict=True)])
-        best, screened = _smallest(np.hstack([tile[1] for tile in tiles]), reach)
-        found = np.take_along_axis(found, best, axis=1)
-        differences = reference[found] - block[:, None]
+        found, screened = tiles[0]
+        if len(tiles) > 1:
+            found = np.hstack([tile[0] + start for tile, start in zip(tiles, starts, strict=True)])
+            best, screened = _smallest(np.hstack([tile[1] for tile in tiles]), reach)
+            found = np.take_along_axis(found, best, axis=1)
+        differences = reference.take(found, axis=0)
+        differences -= block[:, None]
         exact = np.vecdot(differences, differences)
         order = np.argsort(exact, axis=1, kind="stable")[:, :count]
         exact = np.take_along_axis(exact, order, axis=1)

@@ -7,13 +7,13 @@ the earlier triplets and no source affects another.
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 import pandas as pd
 
-from metriclab.arrays import Floats, Ints
+from metriclab.arrays import Bools, Floats, Ints
 from metriclab.data.labels import labelled_rows
-from metriclab.data.relations import Relation
 from metriclab.errors import InputError
 from metriclab.solver.neighbours import nearest, nearest_others
 
@@ -21,6 +21,20 @@ LABELS = -1
 MINED_NEIGHBOURS = 5
 MINING_POOL = 5000
 _NONE: Ints = np.empty((0, 3), dtype=np.intp)
+
+
+class Related(Protocol):
+    """What drawing triplets needs of a relation."""
+
+    @property
+    def n_entities(self) -> int: ...
+
+    @property
+    def is_trivial(self) -> bool: ...
+
+    def joins(self, sources: Ints, targets: Ints) -> Bools: ...
+
+    def draw_pairs(self, rng: np.random.Generator, count: int) -> tuple[Ints, Ints]: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +64,7 @@ class Triplets:
 def draw_triplets(
     X: Floats,
     codes: Ints,
-    relations: Mapping[str, Relation],
+    relations: Mapping[str, Related],
     total: int,
     seed: int,
     mined: bool = False,
@@ -130,7 +144,7 @@ def mined_triplets(X: Floats, codes: Ints, count: int, rng: np.random.Generator)
     return pool[triplets]
 
 
-def relation_triplets(relation: Relation, count: int, rng: np.random.Generator) -> Ints:
+def relation_triplets(relation: Related, count: int, rng: np.random.Generator) -> Ints:
     """A related pair and an entity unrelated to its anchor. A nearly complete relation may
     give fewer than `count`."""
     found, missing = [_NONE], count
@@ -139,7 +153,7 @@ def relation_triplets(relation: Relation, count: int, rng: np.random.Generator) 
         if missing <= 0:
             break
         anchors, near = relation.draw_pairs(rng, batch)
-        far = rng.integers(relation.matrix.shape[0], size=batch)
+        far = rng.integers(relation.n_entities, size=batch)
         valid = (far != anchors) & ~relation.joins(anchors, far)
         found.append(np.column_stack([anchors, near, far])[valid])
         missing -= len(found[-1])

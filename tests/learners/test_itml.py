@@ -48,6 +48,14 @@ def test_bounds_are_percentiles_of_squared_distances_that_are_not_zero():
     assert_allclose(ITML().fit(repeated, labels).bounds_, expected)
 
 
+def test_copies_that_differ_by_rounding_count_as_copies():
+    repeated, labels = np.tile(X[::15], (5, 1)), np.tile(y[::15], 5)
+    blurred = repeated + 1e-7 * np.random.default_rng(0).normal(size=repeated.shape)
+    model = ITML().fit(blurred, labels)
+    assert model.converged_
+    assert_allclose(model.metric_, ITML().fit(repeated, labels).metric_, rtol=1e-2)
+
+
 def test_warns_when_stopped_early():
     with pytest.warns(ConvergenceWarning, match="max_iter"):
         assert not ITML(max_iter=1).fit(X, y).converged_
