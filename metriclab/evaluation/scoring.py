@@ -10,7 +10,7 @@ from scipy.special import stdtrit
 from metriclab.arrays import Floats, Ints
 from metriclab.errors import InputError
 from metriclab.evaluation.settings import Settings
-from metriclab.evaluation.study import Progress, Study
+from metriclab.evaluation.study import Fit, Progress, Study, Trial
 from metriclab.evaluation.transfer import TransferStudy
 from metriclab.learners.registry import METHODS, check_methods
 
@@ -87,44 +87,51 @@ def score(
     tune: bool = False,
     n_jobs: int | None = None,
     progress: Progress | None = None,
+    skip: int = 0,
 ) -> list[Result]:
-    """With `tune`, each split chooses its own settings from its training part: a nested score."""
+    """With `tune`, each split chooses its own settings from its training part: a nested score.
+
+    The first `skip` splits are left out, for a caller that has fitted them already.
+    """
     check_methods(list(methods), study.methods)
     if n_jobs == 0:
         raise InputError("The number of jobs must be 1 or more, or -1 for every core.")
-    held_out = study.held_out(settings)
+    splits = range(skip, len(study.held_out(settings)))
     tune = tune and set(methods) != {"euclidean"}
     if tune and isinstance(study, TransferStudy):  # it tunes on the sources, which repeats share
         settings, tune = study.trial(settings, 0).tune(settings), False
-    jobs = (
-        delayed(_score_split)(study, methods, settings, split, rows, tune)
-        for split, rows in enumerate(held_out)
-    )
+    jobs = (delayed(_score_split)(study, methods, settings, split, tune) for split in splits)
     outcomes = []
     for outcome in Parallel(n_jobs, return_as="generator")(jobs):
         outcomes.append(outcome)
         if progress:
-            progress(len(outcomes) / len(held_out))
+            progress(len(outcomes) / len(splits))
     results = []
-    for method, splits in zip(methods, zip(*outcomes, strict=True), strict=True):
-        error = next((split for split in splits if isinstance(split, str)), None)
-        results.append(Result(method, [] if error else list(splits), error))
+    for method, scores in zip(methods, zip(*outcomes, strict=True), strict=True):
+        error = next((one for one in scores if isinstance(one, str)), None)
+        results.append(Result(method, [] if error else list(scores), error))
     return results
 
 
-def _score_split(
-    study: Study, methods: Sequence[str], settings: Settings, split: int, rows: Ints, tune: bool
-) -> list[SplitScore | str]:
-    trial, truth = study.trial(settings, split), study.data.codes[rows]
-    settings = trial.tune(settings) if tune else settings
-    known = trial.codes[trial.training_rows]
+def score_fit(study: Study, settings: Settings, split: int, trial: Trial, fit: Fit) -> SplitScore:
+    """The one place where a trial's answers meet the held-out labels."""
+    rows = study.held_out(settings)[split]
+    truth, known = study.data.codes[rows], trial.codes[trial.training_rows]
     majority = float(np.mean(truth == np.bincount(known).argmax()))
+    predicted = trial.classify(fit, rows, settings.k).winners
+    return SplitScore(rows, truth, predicted, fit.seconds, majority)
+
+
+def _score_split(
+    study: Study, methods: Sequence[str], settings: Settings, split: int, tune: bool
+) -> list[SplitScore | str]:
+    trial = study.trial(settings, split)
+    settings = trial.tune(settings) if tune else settings
     outcomes: list[SplitScore | str] = []
     for method in methods:
         try:
             fit = trial.fit(METHODS[method], settings)
-            predicted = trial.classify(fit, rows, settings.k).winners
-            outcomes.append(SplitScore(rows, truth, predicted, fit.seconds, majority))
+            outcomes.append(score_fit(study, settings, split, trial, fit))
         except InputError as error:
             outcomes.append(str(error))
         except Exception as error:  # one method failing must cost only its own row

@@ -12,7 +12,7 @@ from metriclab.errors import InputError
 from metriclab.evaluation.settings import Settings
 from metriclab.evaluation.sources import LabelledSource, Source, mean_triplet_loss, source_metrics
 from metriclab.evaluation.splits import stratified_order
-from metriclab.evaluation.study import Columns, Fit, Progress, Trial
+from metriclab.evaluation.study import PREVIEW_TOLERANCE, Columns, Fit, Progress, Trial
 from metriclab.evaluation.tuning import Validation, choose, scorer
 from metriclab.learners.registry import Method
 from metriclab.solver.constraints import Constraints
@@ -67,6 +67,8 @@ class TransferTrial(Trial):
             lams["lam"] = settings.lam1
         learner = method.build(random_state=self.seed, **lams)
         earlier = getattr(start.learner, "solution_", None) if start else None
+        if earlier:
+            learner.set_params(tol=PREVIEW_TOLERANCE)
 
         def train() -> Any:
             if method.name == "rdml":

@@ -4,6 +4,7 @@ Samples are shared by all visitors. An upload's lab lives in its visitor's sessi
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from metriclab.data.load import load
 from metriclab.data.samples import SAMPLES, load_sample
 from metriclab.evaluation.experiments import study_of
 from metriclab.evaluation.relational import LARGE, RelationalStudy
-from metriclab.evaluation.scoring import Result, score
+from metriclab.evaluation.scoring import Result, score, score_fit
 from metriclab.evaluation.settings import Settings
 from metriclab.evaluation.study import Fit, Progress
 from metriclab.figures.comparison import Fitted, Scene, Side
@@ -62,16 +63,29 @@ class Lab:
         )
 
     def result(self, side: Side, progress: Progress | None = None) -> Result:
-        def here() -> Result:
-            return score(self.study, [side.method], side.settings, progress=progress)[0]
-
-        if progress or not self.sample:  # an upload stays in this process
-            return self._scores(self._key(side), here)
-        elsewhere = partial(_score_sample, self.sample, self.transfer, side)
-        return self._scores(self._key(side), lambda: here_or_elsewhere(here, elsewhere))
+        return self._scores(self._key(side), lambda: self._score(side, progress))
 
     def has_result(self, side: Side) -> bool:
         return self._key(side) in self._scores
+
+    def _score(self, side: Side, progress: Progress | None) -> Result:
+        """The first split is not fitted again if it was for the plot."""
+        skip = int(self._key(side) in self._fits)
+
+        def here() -> Result:
+            return score(self.study, [side.method], side.settings, progress=progress, skip=skip)[0]
+
+        if progress or not self.sample:  # an upload stays in this process
+            result = here()
+        else:
+            result = here_or_elsewhere(
+                here, partial(_score_sample, self.sample, self.transfer, side, skip)
+            )
+        if skip and not result.error:
+            plotted = self.fitted(side)
+            first = score_fit(self.study, side.settings, 0, plotted.trial, plotted.fit)
+            return replace(result, splits=[first, *result.splits])
+        return result
 
     def _key(self, side: Side) -> tuple[str, Settings]:
         return side.method, self.study.relevant(side.method, side.settings)
@@ -85,18 +99,17 @@ def sample_lab(name: str) -> Lab:
     return _samples(name, lambda: Lab(load_sample(name), SAMPLES[name].title, call, sample=name))
 
 
-def _score_sample(name: str, transfer: bool, side: Side) -> Result:
+def _score_sample(name: str, transfer: bool, side: Side, skip: int) -> Result:
     lab = sample_lab(name).for_transfer() if transfer else sample_lab(name)
-    return score(lab.study, [side.method], side.settings)[0]
+    return score(lab.study, [side.method], side.settings, skip=skip)[0]
 
 
 started_with: list[Lab] = []  # the data named on the command line, if any
 
 
 def open_at_start(paths: Sequence[str], options: dict[str, Any]) -> None:
-    names = [
-        Path(path).resolve().name for path in paths
-    ]  # visitors need not see the server's folders
+    # Visitors need not see the server's folders.
+    names = [Path(path).resolve().name for path in paths]
     keywords = "".join(f", {name}={value!r}" for name, value in options.items() if value)
     started_with.append(
         Lab(load(list(paths), **options), ", ".join(names), f"metriclab.load({names!r}{keywords})")

@@ -29,5 +29,6 @@ def test_a_worker_gives_the_servers_numbers():
     shared = sample_lab("countries").for_transfer()
     side = Side("", "tml", shared.study.settings(n_labels=33))
     own = Lab(shared.data, "", "", transfer=True)
+    shared.fitted(side)  # so that the worker is asked for the other splits only
     remote = while_busy(partial(shared.result, side))
     assert remote.pooled("predicted").tolist() == own.result(side).pooled("predicted").tolist()
