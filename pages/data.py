@@ -22,7 +22,7 @@ if upload is None:
 if upload.error is not None:
     st.error(f"**Not loaded.** The data set in use stays as it was.\n\n{code_span(upload.error)}")
 elif upload.data is not None and upload.data.digest != data.digest:
-    st.button(f"Use {code_span(upload.title)} again", on_click=upload.use, type="primary")
+    st.button(f"Use {code_span(upload.title)} again", "again", on_click=upload.use, type="primary")
 else:
     message, link = st.columns([3, 1], vertical_alignment="center")
     if has_many_numeric_classes(data):

@@ -101,6 +101,7 @@ def _show_changes(explorer: Explorer) -> None:
         chosen = first[changed[first]]
         place.button(
             f"{name}: {len(chosen):,}. Select them",
+            key=name,
             on_click=explorer.select,
             args=[rows[chosen].tolist()],
         )

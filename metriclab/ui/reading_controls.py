@@ -49,6 +49,8 @@ _COLUMNS_SHOWN = 14
 
 
 def reading_controls(upload: Upload) -> None:
+    # Streamlit keeps every callback that it was ever given, so none may refer to the upload.
+    st.session_state["on_choice"] = {}
     if upload.error is not None:  # the remedy is often here, so it comes first
         _options(upload)
     if upload.layout is not None:
@@ -72,12 +74,13 @@ def _choose(
     """A select box that always shows `value`: the upload holds the state, not the widget."""
     values = list(choices)
     st.session_state[key] = values.index(value)  # by place, since None would mean no choice
+    st.session_state["on_choice"][key] = on_choice
     st.selectbox(
         label,
         range(len(values)),
         format_func=lambda place: choices[values[place]],
         key=key,
-        on_change=lambda: on_choice(values[st.session_state[key]]),
+        on_change=lambda: st.session_state["on_choice"][key](values[st.session_state[key]]),
         **style,
     )
 

@@ -1,5 +1,6 @@
 """The routes and the start-up that the app adds to Streamlit's server."""
 
+import asyncio
 import secrets
 import threading
 import webbrowser
@@ -15,6 +16,8 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
+
+from metriclab.ui.memory import long_lived, tidy_forever
 
 MAX_PREVIEW_REQUEST = 1000  # bytes
 
@@ -81,11 +84,14 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
             f"http://{address}:{st.get_option('server.port')}/{st.get_option('server.baseUrlPath')}"
         )
         threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+    tidying = asyncio.create_task(tidy_forever())
     yield
+    tidying.cancel()
 
 
 def _warm_up() -> None:
     """Import and train while the browser is still loading the page."""
-    from metriclab.ui.labs import warm_up
+    with long_lived():
+        from metriclab.ui.labs import warm_up
 
-    warm_up()
+        warm_up()

@@ -7,7 +7,6 @@ from collections import Counter
 from itertools import islice
 
 import chardet
-import clevercsv
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
@@ -71,6 +70,10 @@ def _separator(content: bytes, spaces_too: bool) -> str:
     sample = "\n".join(line.rstrip("\n")[:_SNIFFED_CHARACTERS] for line in lines[-share:])
     sample = re.sub(r"[\0'~]", "", sample)  # the sniffer fails on NUL, and takes these for quotes
     separators = [mark for mark in ",;\t|" if mark in sample] or [" "] * spaces_too or [","]
+    if len(separators) == 1:
+        return separators[0]
+    import clevercsv  # slow to import, and most files need no sniffing
+
     dialect = clevercsv.Detector().detect(sample, delimiters=separators)
     return (dialect and dialect.delimiter) or separators[0]
 
