@@ -71,11 +71,11 @@ class Pupil:
                 )
 
     def has_own_result(self) -> bool:
-        result = metriclab.evaluate(metriclab.load_sample(self.sample), tune=False, **self.values)[
-            -1
-        ]
-        if result.error:  # a vanished metric gets a sentence, so the page has fewer scores
-            return len(self.scores) < 4
+        *_, result = metriclab.evaluate(
+            metriclab.load_sample(self.sample), tune=False, **self.values
+        )
+        if result.error:  # if the metric vanished on the plotted split, there is only a sentence
+            return self.scores[-2:-1] in ([], ["none"])
         return self.scores[-2:-1] == [f"{result.accuracy:.1%} ± {100 * result.std:.1f}"]
 
 

@@ -11,6 +11,7 @@ import sys
 import tempfile
 import timeit
 import warnings
+from collections.abc import Iterator
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -26,24 +27,19 @@ ROOT = Path(__file__).resolve().parents[1]
 PEER_ENVIRONMENT = ROOT / ".peer-venv"
 PEER_PACKAGES = ["metric-learn==0.7.0", "scikit-learn==1.7.2"]
 FOLDS = 3
-LARGE = 2000  # training rows
 BRIEF_SECONDS = 0.3  # a fit this short is timed three times, and the best counts
 
 
 class Contest(NamedTuple):
     peer_class: str
-    speedup: int
-    from_rows: int  # the speed target holds from this many training rows
     folds: dict[str, int]  # how many folds a data set runs, where the peer is too slow for all
 
 
 CONTESTS = {
-    "ITML": Contest("ITML_Supervised", 10, 0, {"digits": 1, "wine quality": 1}),
-    "LMNN": Contest(
-        "LMNN", 10, 0, {"digits": 0, "wine quality": 0, "generated, wide": 0, "generated": 1}
-    ),
-    "LSML": Contest("LSML_Supervised", 2, LARGE, {}),
-    "LFDA": Contest("LFDA", 2, LARGE, {"digits": 0}),  # the peer returns NaN there
+    "ITML": Contest("ITML_Supervised", {"digits": 1, "wine quality": 1}),
+    "LMNN": Contest("LMNN", {"digits": 0, "wine quality": 0, "generated, wide": 0, "generated": 1}),
+    "LSML": Contest("LSML_Supervised", {}),
+    "LFDA": Contest("LFDA", {"digits": 0}),  # the peer returns NaN there
 }
 
 
@@ -55,35 +51,31 @@ class Fold(NamedTuple):
     y_test: np.ndarray
 
 
-def measure() -> list[tuple[str, str, str]]:
-    """Rows of (what, measured, target)."""
-    peer_python, data, rows = _build_peer_environment(), _folds(), []
+def rows() -> Iterator[list[str]]:
+    """How many times faster we are on each data set, and last both sides' mean accuracy."""
+    peer_python, data = _build_peer_environment(), _folds()
+    speedups: dict[str, list[str]] = {name: [] for name in data}
+    accuracies = []
     for method, contest in CONTESTS.items():
         folds = [f for name, every in data.items() for f in every[: contest.folds.get(name)]]
         ours = _in_fresh_process(Path(sys.executable), "ours", method, folds)
         theirs = _in_fresh_process(peer_python, "peer", method, folds)
-        names, accuracies = np.array([fold.data for fold in folds]), []
-        for name in dict.fromkeys(names.tolist()):
-            (seconds, accuracy), (peer_seconds, peer_accuracy) = (
-                results[names == name].mean(axis=0) for results in (ours, theirs)
-            )
-            n, d = data[name][0].X.shape
-            target = f"at least {contest.speedup}×" if n >= contest.from_rows else "none"
-            measured = (
-                f"{peer_seconds / seconds:.1f}× ({seconds:.3g} s against {peer_seconds:.3g} s; "
-                f"accuracy {accuracy:.1%} against {peer_accuracy:.1%})"
-            )
-            rows.append((f"{method} speed on {name} ({n:,} × {d})", measured, target))
-            accuracies.append((accuracy, peer_accuracy))
-        accuracy, peer_accuracy = np.mean(accuracies, axis=0)
-        rows.append(
-            (
-                f"{method} mean held-out accuracy on {len(accuracies)} sets, against metric-learn",
-                f"{accuracy:.1%} against {peer_accuracy:.1%}",
-                "at most 1 point lower",
-            )
-        )
-    return rows
+        names = np.array([fold.data for fold in folds])
+        means = {  # by data set: (ours, theirs) × (seconds, accuracy)
+            name: np.mean([ours[names == name], theirs[names == name]], axis=1) for name in names
+        }
+        for name, cells in speedups.items():
+            cells.append(f"{means[name][1, 0] / means[name][0, 0]:,.1f}" if name in means else "")
+        accuracies.append("{:.1%} against {:.1%}".format(*np.mean([*means.values()], axis=0)[:, 1]))
+    for name, cells in speedups.items():
+        yield ["{} ({:,} × {})".format(name, *data[name][0].X.shape), *cells]
+    yield ["Mean accuracy, ours against theirs", *accuracies]
+
+
+def main() -> None:
+    from benchmarks.harness import print_table  # the peer's environment cannot import it
+
+    print_table(rows(), ("Data (rows × features)", *CONTESTS))
 
 
 def _build_peer_environment() -> Path:
@@ -157,5 +149,4 @@ if __name__ == "__main__":
     if sys.argv[1:]:
         _work(*sys.argv[1:])
     else:
-        for what, measured, target in measure():
-            print(f"{what}: {measured}; target {target}")
+        main()

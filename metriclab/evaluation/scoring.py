@@ -79,6 +79,13 @@ class Result:
         return float(differences.mean()), float(stdtrit(n - 1, 0.975) * variance**0.5)
 
 
+def contenders(results: Sequence[Result]) -> list[Result]:
+    """The most accurate result, then those that it does not beat beyond noise."""
+    best, *others = sorted(results, key=lambda result: -result.accuracy)
+    leads = [best.gain_over(other) for other in others]
+    return [best, *(o for o, (lead, noise) in zip(others, leads, strict=True) if lead <= noise)]
+
+
 def score(
     study: Study,
     methods: Sequence[str],

@@ -64,10 +64,14 @@ class Fit:
                 "No feature tells one row from another, so there is no metric to learn."
             )
         if np.vdot(fit.metric, columns.covariance) < VANISHED:
+            cause = (
+                "λ₂ pulls it towards sources that disagree with the target"
+                if hasattr(fit.learner, "omega_")
+                else "the constraints join unlike rows, as a misleading relation does at α = 1"
+            )
             raise InputError(
-                "The metric vanished: the best M is zero, so all distances are. Either λ is too "
-                "large, or the constraints join unlike rows, as a misleading relation does at α = "
-                "1."
+                "The metric vanished: the best M is zero, so all distances are. "
+                f"Either λ is too large, or {cause}."
             )
         return fit
 

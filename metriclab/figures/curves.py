@@ -134,7 +134,7 @@ def accuracy_curves(
         traces,
         height=380,
         xaxis=across,
-        yaxis=axis("held-out accuracy", tickformat=".1%"),
+        yaxis=axis("held-out accuracy", tickformat=".1%", autorangeoptions={"clipmax": 1.004}),
         showlegend=True,
     )
 

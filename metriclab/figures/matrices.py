@@ -6,7 +6,16 @@ from typing import Any
 import numpy as np
 
 from metriclab.arrays import Floats, Ints
-from metriclab.figures.style import DIVERGING, SEQUENTIAL, Figure, axis, figure, plain, shortened
+from metriclab.figures.style import (
+    DIVERGING,
+    NEUTRAL,
+    SEQUENTIAL,
+    Figure,
+    axis,
+    figure,
+    plain,
+    shortened,
+)
 from metriclab.solver.omega import correlation_form
 
 NAMED_ROWS, NAMED_COLUMNS = 48, 20
@@ -33,6 +42,7 @@ def heat_map(
         "zmin": -reach,
         "zmax": reach,
         "colorscale": DIVERGING,
+        "meta": {"neutral": NEUTRAL},
         "colorbar": {"thickness": 10, "outlinewidth": 0},
         "hovertext": [
             [f"{row}<br>{column}" for column in map(plain, columns)] for row in map(plain, rows)
@@ -65,20 +75,24 @@ def metric_figure(metric: Floats, names: Sequence[str], title: str, height: int 
     return plot
 
 
-def omega_figure(omega: Floats, tasks: Sequence[str], raw: bool, height: int = 380) -> Figure:
+def omega_figure(
+    omega: Floats, tasks: Sequence[str], raw: bool, height: int = 380, target_last: bool = True
+) -> Figure:
     title = "Ω, raw" if raw else "Ω, as correlations"
     matrix, reach = (omega, None) if raw else (correlation_form(omega), 1.0)
     # Zeros by assumption stay blank, and a crowded map drops its leading zeros.
-    text = [[f"{cell:.2g}" if raw else f"{cell:.2f}" for cell in row] for row in matrix]
+    text = [[f"{cell:.2g}" if raw else f"{cell:z.2f}" for cell in row] for row in matrix]
     if len(tasks) > 6:
         text = [[cell.replace("0.", ".", 1).replace("1.00", "1") for cell in row] for row in text]
     written = np.where(omega == 0, "", text)
     cells: dict[str, Any] = (
         {"text": written, "texttemplate": "%{text}"} if len(tasks) <= WRITTEN_CELLS else {}
     )
-    return heat_map(
-        matrix, tasks, tasks, title, axes=("task", "task"), reach=reach, height=height, **cells
-    )
+    axes = "task", "task, the target last" if target_last else "task, similar ones together"
+    plot = heat_map(matrix, tasks, tasks, title, axes=axes, reach=reach, height=height, **cells)
+    if max(map(len, tasks)) * len(tasks) > 40:  # left to itself, Plotly lets the names touch
+        plot["layout"]["xaxis"]["tickangle"] = 35
+    return plot
 
 
 def confusion_figure(truth: Ints, predicted: Ints, classes: Sequence[str], title: str) -> Figure:

@@ -1,7 +1,7 @@
 """Embeddings as scatter plots."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from metriclab.figures.style import RED, Figure, axis, figure, plain, shortened
 
 WEBGL_FROM = 1000
 BESIDE = {"x": 1, "y": 0.5, "yanchor": "middle"}
-BELOW = {"orientation": "h", "x": 0, "y": -0.08, "yanchor": "top", "maxheight": 62}
+BELOW = {"orientation": "h", "x": 0, "y": -0.08, "yanchor": "top", "maxheight": 68}
 MORPH_FRAMES = 20
 THUMBNAIL_POINTS = 600
 
@@ -69,7 +69,7 @@ def embedding_figure(
         trace = {
             "type": kind,
             "mode": "markers",
-            "name": plain(shortened(group.name)),
+            "name": plain(shortened(group.name, 15 if narrow else 28)),
             "showlegend": isinstance(group.colour, str),
             **dict(zip("xyz", picture[group.places].T, strict=False)),
             "customdata": marks.rows[group.places].tolist(),
@@ -120,14 +120,15 @@ def thumbnail_figure(picture: Floats, groups: Sequence[Group], hover: Texts, tit
 
 def morph_figure(before: Floats, after: Floats, marks: Marks, projection: str) -> Figure:
     """Points slide from one picture to the other. WebGL cannot tween, so each frame is explicit."""
+    marks = replace(marks, links=marks.links[:0])
     plot = embedding_figure(before[:, :2], marks, "", projection, height=460)
+    # The selection's ring, if there is one, is the last trace.
+    places = [*(group.places for group in marks.groups), marks.selected][: len(plot["data"])]
     names = [f"{step / MORPH_FRAMES:.0%}" for step in range(MORPH_FRAMES + 1)]
     plot["frames"] = [
         {
             "name": name,
-            "data": [
-                dict(zip("xy", picture[group.places].T, strict=False)) for group in marks.groups
-            ],
+            "data": [dict(zip("xy", picture[shown].T, strict=False)) for shown in places],
         }
         for name, picture in zip(names, np.linspace(before, after, len(names)), strict=True)
     ]

@@ -17,8 +17,9 @@ CLASS_COLOURS = (
 )  # fmt: skip
 GREY = "#8C929B"
 BLUE, ORANGE, GREEN, RED = (CLASS_COLOURS[i] for i in (0, 1, 2, 5))
-DIVERGING = [[0, "#C4500A"], [0.5, "#F3F3F1"], [1, "#1272B5"]]
-SEQUENTIAL = [[0, "#F3F3F1"], [1, "#1272B5"]]
+NEUTRAL = "#F3F3F1"  # the page swaps it for its theme's
+DIVERGING = [[0, "#C4500A"], [0.5, NEUTRAL], [1, "#1272B5"]]
+SEQUENTIAL = [[0, NEUTRAL], [1, "#1272B5"]]
 _GRID = "rgba(140, 146, 155, 0.22)"
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from metriclab.evaluation.scoring import Result
+from metriclab.evaluation.scoring import Result, contenders
 from metriclab.evaluation.settings import Settings
 from metriclab.figures.comparison import BY_CLASS, Side
 from metriclab.figures.curves import gain_figure
@@ -118,12 +118,11 @@ class Comparison:
             if scored := [result for result in results if not result.error]:
                 with plot:
                     chart("gains", gain_figure(scored))
+                st.markdown(_advice(scored))
                 st.caption(
-                    f"Held-out {self.settings.k}-NN accuracy over the same {self.n_splits} "
-                    "splits; the majority "
-                    f"class scores {scored[0].majority:.1%}. The 95% intervals allow for "
-                    "overlapping splits: "
-                    "one that crosses zero is no proof of a gain."
+                    f"Held-out {self.settings.k}-NN accuracy over the same {self.n_splits} splits; "
+                    f"the majority class scores {scored[0].majority:.1%}. The 95% intervals allow "
+                    "for overlapping splits: one that crosses zero is no proof of a gain."
                 )
                 self._show_thumbnails([result.method for result in scored])
 
@@ -181,6 +180,16 @@ class Comparison:
         )
 
 
+def _advice(results: list[Result]) -> str:
+    best, *close = (title_of(result.method) for result in contenders(results))
+    if not close:
+        return f"**{best}** scores highest" + ", beyond noise" * (len(results) > 1) + "."
+    return (
+        f"**{best}** scores highest, but not beyond noise against {', '.join(close)}. "
+        "Among these, prefer the simplest or the fastest."
+    )
+
+
 def _show_table(place: DeltaGenerator, results: list[Result]) -> None:
     rows: list[dict[str, str]] = []
     for result in results:
@@ -190,8 +199,13 @@ def _show_table(place: DeltaGenerator, results: list[Result]) -> None:
             row |= {
                 "Accuracy": f"{result.accuracy:.1%} ± {100 * result.std:.1f}",
                 "Macro-F1": f"{result.macro_f1:.1%}",
-                "Against Euclidean": f"{100 * gain:+.1f} ± {100 * margin:.1f}" if rows else "",
+                "Against Euclidean": f"{100 * gain:+z.1f} ± {100 * margin:.1f}" if rows else "",
                 "Fit time": f"{1000 * result.seconds:,.0f} ms" if result.seconds else "",
             }
         rows.append(row)
-    place.dataframe(pd.DataFrame(rows).fillna(""), hide_index=True, height="content")
+    place.dataframe(
+        pd.DataFrame(rows).fillna(""),
+        hide_index=True,
+        height="content",
+        column_config={"Method": st.column_config.TextColumn(width=160)},
+    )

@@ -1,7 +1,6 @@
 """The tabs below the plots. Only the open one is computed."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -105,7 +104,8 @@ def _show_changes(explorer: Explorer) -> None:
             on_click=explorer.select,
             args=[rows[chosen].tolist()],
         )
-        classes = {"class": truth, "before": was, "after": now}
+        mistake = {"was taken for": was} if name == "Fixed" else {"now taken for": now}
+        classes = {"class": truth, **mistake}
         table = {
             "name": data.names[rows[chosen]],
             **{k: data.class_names(v[chosen]) for k, v in classes.items()},
@@ -135,7 +135,6 @@ def _show_distances(explorer: Explorer) -> None:
 
 def _show_morph(explorer: Explorer) -> None:
     marks = explorer.marks(explorer.after, explorer.before)
-    unlinked = replace(marks, links=marks.links[:0])
     before, after = explorer.pictures
-    chart("morph", morph_figure(before, after, unlinked, explorer.projection))
+    chart("morph", morph_figure(before, after, marks, explorer.projection))
     st.caption("Each point slides from its place before to its place after.")

@@ -61,7 +61,7 @@ def view_controls(state: PageState, lab: Lab) -> View:
         "Colour by",
         [BY_CLASS, BY_VERDICT, BY_CHANGE, *columns],
         BY_CLASS,
-        width=160,
+        width=185,
         help="Right or wrong is for the held-out points.",
     )
     links_of = ""

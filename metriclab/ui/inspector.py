@@ -52,13 +52,18 @@ def show_selection(explorer: Explorer) -> None:
         st.text(f"{len(selected):,} selected: " + ", ".join(f"{n} {c}" for c, n in counts.items()))
         row = st.selectbox("Look at", selected[:1000].tolist(), format_func=lambda r: data.names[r])
     label = data.class_names(data.codes[[row]])[0]
-    st.markdown(f"#### {code_span(data.names[row])}, {code_span(label) if label else 'no label'}")
+    standing = f"of class {code_span(label)}" if label else "without a label"
+    st.markdown(f"#### {code_span(data.names[row])} {standing}")
     if len(explorer.after.trial.training_rows):
         for place, when, fitted in zip(
             st.columns(2), ("Before", "After"), (explorer.before, explorer.after), strict=True
         ):
             with place:
                 _show_neighbours(explorer, when, fitted, row)
+        st.caption(
+            "The bars add up to 100%. Where M mixes columns, a difference in one can offset a "
+            "difference in another, and its share is negative."
+        )
     if isinstance(data, RelationalData):
         linked = {name: relation.neighbours(row) for name, relation in data.relations.items()}
         table = [
@@ -74,11 +79,8 @@ def _show_neighbours(explorer: Explorer, when: str, fitted: Fitted, row: int) ->
     rows, distances = fitted.neighbours(row)
     training = fitted.trial.training_rows[fitted.trial.training_rows != row]
     ballot = vote(fit.embed(training), data.codes[training], fit.embed(np.array([row])), len(rows))
-    votes = ballot.shares[0] * len(rows)
-    tally = ", ".join(
-        f"{votes[c]:.2g} for {data.classes[c]}" for c in np.argsort(-votes) if votes[c]
-    )
-    st.text(f"{when}: {data.classes[ballot.winners[0]]} wins ({tally})")
+    winner, votes = data.classes[ballot.winners[0]], ballot.confidence[0] * len(rows)
+    st.text(f"{when}: {winner} wins, with {votes:.2g} of {len(rows)} votes")
     if images := pixel_images(data.features, np.array([row, *rows])):
         st.image(images, caption=["selected", *(f"no. {rank + 1}" for rank in range(len(rows)))])
     table: dict[str, object] = {
@@ -87,10 +89,8 @@ def _show_neighbours(explorer: Explorer, when: str, fitted: Fitted, row: int) ->
         "distance": distances.round(3),
     }
     table["mostly from"] = [
-        ", ".join(
-            f"{fit.columns.names[c]} {parts[c]:.0%}" for c in np.argsort(-parts)[:2] if parts[c] > 0
-        )
-        for parts in (fitted.contributions(row, rows[[rank]]) for rank in range(len(rows)))
+        fit.columns.names[fitted.contributions(row, rows[[rank]]).argmax()] if distance else ""
+        for rank, distance in enumerate(distances)
     ]
     st.dataframe(pd.DataFrame(table), hide_index=True)
     shares = {when: 100 * fitted.contributions(row, rows)}

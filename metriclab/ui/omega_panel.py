@@ -46,7 +46,8 @@ class OmegaPanel:
 
     def figure(self, fitted: Fitted) -> Figure:
         omega = fitted.fit.learner.omega_[np.ix_(self.order, self.order)]
-        return omega_figure(omega, [self.names[i] for i in self.order], self.raw, HEIGHT - 40)
+        names = [self.names[i] for i in self.order]
+        return omega_figure(omega, names, self.raw, HEIGHT - 40, target_last=not self.is_full)
 
     def show_tasks(self) -> None:
         """Two tasks' metrics side by side."""

@@ -23,7 +23,7 @@ def show_scores(lab: Lab, sides: Sequence[Side]) -> None:
         places, sides, results, [None, *results], strict=False
     ):
         if result.error:
-            place.warning(sentence(result.error))
+            place.metric(side.title, "none", delta_description="the reason is below the plots")
         else:
             gain, margin = _gain(result, previous)
             place.metric(
@@ -46,8 +46,14 @@ def show_scores(lab: Lab, sides: Sequence[Side]) -> None:
         )
 
 
+def explain_missing_scores(lab: Lab, sides: Sequence[Side]) -> None:
+    for side in () if lab.is_unlabelled else sides:
+        if error := lab.result(side).error:
+            st.warning(f"{side.title} failed on at least one split. {sentence(error)}")
+
+
 def _gain(result: Result, previous: Result | None) -> tuple[str | None, str]:
     if previous is None or previous.error:
         return None, "held-out kNN accuracy"
     gain, margin = result.gain_over(previous)
-    return f"{100 * gain:+.1f}", "" if abs(gain) > margin else "within noise"
+    return f"{100 * gain:+z.1f}", "" if abs(gain) > margin else "within noise"

@@ -9,7 +9,7 @@ from metriclab.figures.comparison import Side
 from metriclab.ui.explorer import Explorer, view_controls
 from metriclab.ui.inspector import search_box
 from metriclab.ui.labs import Lab
-from metriclab.ui.scores import show_scores
+from metriclab.ui.scores import explain_missing_scores, show_scores
 from metriclab.ui.state import PageState
 
 PINNED = "Pinned"
@@ -68,6 +68,7 @@ class Stage:
         with self._scores:
             show_scores(self.explorer.lab, self.explorer.scored_sides)
         with self._caption:
+            explain_missing_scores(self.explorer.lab, self.explorer.scored_sides)
             self.explorer.caption()
 
 

@@ -69,6 +69,8 @@ def transfer_controls(
     # Never every label: all the draws would be one, and the spread a false zero.
     most = min(max(4 * study.max_labels(settings) // 5, 2), MAX_LABELS)
     n_labels = most if lab.transfer else FIRST_LABELS
+    # Relations get a pull that shows, however many labels there are; it adds up over them too.
+    ratio = 1 / max(len(sources), 1) if lab.transfer else usual_ratio(FIRST_LABELS, len(sources))
     with main:
         sliders = LiveSliders(
             state,
@@ -88,8 +90,7 @@ def transfer_controls(
                     "λ₂ (lambda 2), times λ₁",
                     "The pull towards the other tasks.",
                     RATIOS,
-                    usual.ratio
-                    or (1.0 if lab.transfer else usual_ratio(FIRST_LABELS, len(sources))),
+                    usual.ratio or ratio,
                 ),
                 Slider(
                     "n_constraints",

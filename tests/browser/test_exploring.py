@@ -98,6 +98,9 @@ def test_every_tab_opens_and_a_click_on_omega_shows_two_metrics(visit):
 def test_compare_fills_its_table_and_a_click_on_the_heat_map_sets_the_sliders(visit):
     visitor = visit("compare?methods=mrml&methods=lfda")
     assert visitor.read("gains", "c.layout.yaxis.ticktext")[2:] == ["MRML", "LFDA"]
+    expect(visitor.page.get_by_text("MRML scores highest, but")).to_contain_text(
+        "against Euclidean + context"
+    )
     assert visitor.points("small_lfda") != visitor.points("small_mrml")
     visitor.page.get_by_text("Heat map").click()
     visitor.page.get_by_text("Sweeping").wait_for()

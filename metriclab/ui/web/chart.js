@@ -1,6 +1,7 @@
 // Glue only: draws the figures that Python made with Plotly.react, and reports clicks.
 const CONFIG = {
   displaylogo: false,
+  showTips: false,
   showSendToCloud: false,
   modeBarButtonsToRemove: ["autoScale2d", "select2d", "zoomIn2d", "zoomOut2d"],
 }
@@ -14,7 +15,11 @@ function mount(parent, key) {
     // The main plots get to the screen before the others take their turn.
     if (!node.isLive) await new Promise(resolve => requestAnimationFrame(() => setTimeout(resolve)))
     if (node.figure !== figure || !node.isConnected) return
-    const { color, fontFamily } = getComputedStyle(node)
+    const style = getComputedStyle(node)
+    const { color, fontFamily } = style
+    for (const { meta, colorscale } of figure.data.filter(trace => trace.meta?.neutral))
+      for (const stop of colorscale.filter(stop => stop[1] === meta.neutral))
+        stop[1] = style.getPropertyValue("--st-secondary-background-color")
     figure.layout.font = { color, family: fontFamily }
     figure.layout.modebar = { bgcolor: "rgba(0,0,0,0)", color: "#8C929B", activecolor: color }
     figure.layout.uirevision = node.view
@@ -43,16 +48,16 @@ function listen(node) {
 export default function ({ parentElement, data, setTriggerValue }) {
   const node = parentElement.querySelector("[data-chart]") ?? mount(parentElement, data.key)
   hub.charts.set(data.key, node)
+  node.isLive = data.revision !== null
   // The main plots grow with the window.
   const growth = !node.isLive ? 1 : Math.max(Math.min(innerHeight / 768, innerWidth / 1366, 1.6), 1)
   node.height = Math.round(data.height * growth)
   node.style.minHeight = `${node.height}px`
   node.view = data.view
-  node.isLive = data.revision !== null
   node.pick = data.pickable ? value => setTriggerValue("picked", value) : null
   // A rerun that began before the latest slider move must not undo that move's preview.
   const isStale = node.isLive && data.revision < hub.revision && node.figure
-  const look = `${data.figure}${data.revision}${getComputedStyle(node).color}`
+  const look = `${data.figure}${data.revision}${node.height}${getComputedStyle(node).color}`
   if (!isStale && look !== node.look) {
     node.look = look
     node.draw(JSON.parse(data.figure))
