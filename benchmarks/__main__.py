@@ -5,6 +5,7 @@ from itertools import chain
 from benchmarks import (
     accuracy,
     classroom,
+    features,
     live,
     loading,
     mrml_paper,
@@ -17,8 +18,9 @@ from benchmarks.harness import data_folder, print_table
 
 folder = data_folder(__doc__)
 # Scale goes first, while this process is small: a child's peak memory starts at its parent's.
-timings = [scale.measure(folder), solver.measure(folder), live.measure(folder), classroom.measure()]
-print_table(chain(*timings))
-print_table(chain(loading.measure(), peers.measure()))
+timings = [scale.measure(folder), solver.measure(folder), loading.measure(), live.measure(folder)]
+print_table(chain(*timings, classroom.measure()))
+features.main()
+peers.main()
 for experiment in (accuracy, mrml_paper, tml_paper):
     experiment.main(folder)

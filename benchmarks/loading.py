@@ -2,21 +2,21 @@
 
 import tempfile
 import timeit
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 import metriclab
-from benchmarks.harness import print_table
+from benchmarks.harness import Row, print_table
 
 LINKS = 1_000_000
 ENTITIES = 100_000
 REPEATS = 3
 
 
-def measure() -> list[tuple[str, str, str]]:
-    """Rows of (what, measured, target)."""
+def measure() -> Iterator[Row]:
     rng = np.random.default_rng(0)
     sources, targets = np.char.add("n", rng.integers(ENTITIES, size=(2, LINKS)).astype(str))
     relations = rng.choice(["cites", "follows"], LINKS)
@@ -29,7 +29,7 @@ def measure() -> list[tuple[str, str, str]]:
         seconds = [[timeit.timeit(read, number=1) for read in readers] for _ in range(REPEATS)]
     ours, theirs = np.min(seconds, axis=0)
     measured = f"{ours / theirs:.2f}× ({ours:.2f} s against {theirs:.2f} s)"
-    return [("Loading a million links, against pandas.read_csv as text", measured, "≤ 2×")]
+    yield "Loading a million links, against pandas.read_csv as text", measured, "≤ 2×"
 
 
 if __name__ == "__main__":

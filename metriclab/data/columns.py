@@ -9,6 +9,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from metriclab.arrays import Floats
 from metriclab.data.report import MANY_VALUES
+from metriclab.data.table import listing
 from metriclab.errors import InputError
 
 SKEW_LIMIT = 2.0
@@ -39,9 +40,7 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
             if (frequent := _frequent_values(table[name]))
         }
         dropped = table.columns.difference([*self.numeric_, *self.categories_], sort=False)
-        listed = ", ".join(dropped[:10]) + (
-            f" and {len(dropped) - 10} more" if len(dropped) > 10 else ""
-        )
+        listed = listing(dropped.tolist())
         self.notes_ = (
             [f"Left out as constant, empty or never repeating: {listed}."] if len(dropped) else []
         )

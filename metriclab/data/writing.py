@@ -5,6 +5,7 @@ import uuid
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
 
 from metriclab.errors import InputError
 
@@ -16,7 +17,9 @@ def csv_bytes(frame: pd.DataFrame) -> bytes:
     """UTF-8 CSV without the index. Text that would start a formula gets a leading apostrophe."""
     safe = frame.reset_index(drop=True)
     for place, (_, column) in enumerate(frame.items()):
-        if not pd.api.types.is_numeric_dtype(column):
+        if pd.api.types.is_float_dtype(column):  # Arrow spells numbers several times faster
+            safe.isetitem(place, pa.array(column).cast(pa.string()).to_pandas().array)
+        elif not pd.api.types.is_numeric_dtype(column):
             safe.isetitem(place, _defused(column).array)
     headers = _defused(pd.Series(frame.columns, dtype=object)).tolist()
     # With this line ending the writer also quotes a lone carriage return, which would start a row.

@@ -60,8 +60,17 @@ def evaluate(
 def sweep(
     study: Study, methods: Sequence[str], grid: Sequence[Settings], n_jobs: int | None = None
 ) -> Iterator[list[Result]]:
-    """The results at each of the settings, in order, as they finish."""
-    return Parallel(n_jobs, return_as="generator")(delayed(score)(study, methods, s) for s in grid)
+    """The results at each of the settings, in order, as they finish. A method that ignores what
+    the settings differ in is scored once."""
+    rows = [{(m, study.relevant(m, settings)): settings for m in methods} for settings in grid]
+    jobs = {key: settings for row in rows for key, settings in row.items()}
+    scored = Parallel(n_jobs, return_as="generator")(
+        delayed(score)(study, [method], settings) for (method, _), settings in jobs.items()
+    )
+    results: dict[tuple[str, Settings], Result] = {}
+    for row in rows:
+        results |= {key: next(scored)[0] for key in row if key not in results}
+        yield [results[key] for key in row]
 
 
 def train(

@@ -22,7 +22,7 @@ class Source:
 
     def __init__(self, constraints: Callable[[int], Constraints]) -> None:
         self.constraints = constraints
-        self._metrics = Memo(16)
+        self._metrics = Memo(32)
 
     def metric(self, count: int) -> Floats:
         return self._metrics(count, lambda: solve(self.constraints(count), SOURCE_LAM).metric)

@@ -23,6 +23,7 @@ from metriclab.ui.state import PageState
 from metriclab.ui.text import sentence
 
 PATIENCE = 10  # seconds; a method expected to take longer waits to be asked
+SECONDS_A_DISTANCE = 5e-9
 THUMBNAILS_A_ROW = 4
 
 
@@ -55,9 +56,9 @@ class Comparison:
 
     def expected_seconds(self, method: str) -> float:
         context = self.lab.fitted(self.side(self.baselines[-1]))
-        return self.n_splits * METHODS[method].seconds(
-            len(context.trial.training_rows), len(context.fit.columns.names)
-        )
+        rows, columns = len(context.trial.training_rows), len(context.fit.columns.names)
+        voting = SECONDS_A_DISTANCE * rows * len(self.lab.study.held_out(self.settings)[0])
+        return self.n_splits * (METHODS[method].seconds(rows, columns) + voting)
 
     def affordable(self, methods: list[str], runs: int = 1) -> list[str]:
         """Those that are quick or were asked for. Each of the others gets a notice and a button."""

@@ -147,10 +147,7 @@ class Explorer:
 
     def caption(self) -> None:
         """How to read the plots, and how far to trust them."""
-        kept = [
-            neighbours_kept(fitted.fit.embed(self.scene.rows), picture).mean()
-            for fitted, picture in zip((self.before, self.after), self.pictures, strict=True)
-        ]
+        kept = list(map(self._share_kept, (self.before, self.after), self.pictures))
         shown, total = len(self.scene.rows), self.scene.n_rows
         sample = (
             f"A stratified sample of {shown:,} of {total:,} rows is plotted. "
@@ -166,6 +163,12 @@ class Explorer:
             st.warning(f"{sentence(failed[0])} PCA is shown instead.")
         elif self.projection != self.view.projection:
             _await_projection(self.jobs, self.view.projection)
+
+    def _share_kept(self, fitted: Fitted, picture: Floats) -> float:
+        key = "kept", self.lab.key(fitted.side), self.projection, self.view.dimensions
+        return self.lab.extras(
+            key, lambda: float(neighbours_kept(fitted.fit.embed(self.scene.rows), picture).mean())
+        )
 
     def _project(self) -> tuple[str, list[Floats]]:
         self._reference = frame(self._principal(self.before))

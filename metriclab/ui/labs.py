@@ -59,18 +59,18 @@ class Lab:
         if start is not None:
             return Fitted(side, trial, trial.fit(method, side.settings, start))
         return Fitted(
-            side, trial, self._fits(self._key(side), lambda: trial.fit(method, side.settings))
+            side, trial, self._fits(self.key(side), lambda: trial.fit(method, side.settings))
         )
 
     def result(self, side: Side, progress: Progress | None = None) -> Result:
-        return self._scores(self._key(side), lambda: self._score(side, progress))
+        return self._scores(self.key(side), lambda: self._score(side, progress))
 
     def has_result(self, side: Side) -> bool:
-        return self._key(side) in self._scores
+        return self.key(side) in self._scores
 
     def _score(self, side: Side, progress: Progress | None) -> Result:
         """The first split is not fitted again if it was for the plot."""
-        skip = int(self._key(side) in self._fits)
+        skip = int(self.key(side) in self._fits)
 
         def here() -> Result:
             return score(self.study, [side.method], side.settings, progress=progress, skip=skip)[0]
@@ -87,7 +87,8 @@ class Lab:
             return replace(result, splits=[first, *result.splits])
         return result
 
-    def _key(self, side: Side) -> tuple[str, Settings]:
+    def key(self, side: Side) -> tuple[str, Settings]:
+        """Equal for sides that give the same fit."""
         return side.method, self.study.relevant(side.method, side.settings)
 
 

@@ -23,7 +23,12 @@ def show_scores(lab: Lab, sides: Sequence[Side]) -> None:
         places, sides, results, [None, *results], strict=False
     ):
         if result.error:
-            place.metric(side.title, "none", delta_description="the reason is below the plots")
+            place.metric(
+                side.title,
+                "none",
+                delta_description="failed on a split",
+                help=sentence(result.error),
+            )
         else:
             gain, margin = _gain(result, previous)
             place.metric(

@@ -27,6 +27,16 @@ def test_numbers_and_ordinary_text_stay_as_they_are():
     assert rows[0][1] == "-1.5"
 
 
+def test_floats_read_back_exactly():
+    values = [0.1 + 0.2, -1e-300, 1e22, 1.0, float("nan")]
+    text = io.BytesIO(csv_bytes(pd.DataFrame({"id": range(5), "x": values})))
+    pd.testing.assert_series_equal(
+        pd.read_csv(text, float_precision="round_trip")["x"],
+        pd.Series(values, name="x"),
+        check_exact=True,
+    )
+
+
 def test_a_failed_write_leaves_the_earlier_file_and_nothing_else(tmp_path, monkeypatch):
     def fail(descriptor):
         raise OSError(28, "No space left on device")
