@@ -80,13 +80,17 @@ def test_pinning_keeps_the_metric_as_before(visit):
 
 
 def test_every_tab_opens_and_a_click_on_omega_shows_two_metrics(visit):
+    opened = set()
     for path in (
         "?dimensions=3&colour=right+or+wrong&links=border",
-        "transfer?data=three_relations",
-        "transfer?data=planted_tasks&method=mtml",
+        "transfer?data=three_relations&n_constraints=200",
+        "transfer?data=planted_tasks&method=mtml&n_constraints=200",
     ):
         visitor = visit(path)
         for name in visitor.page.get_by_role("tab").all_inner_texts():
+            if name in opened - {"Metric", "Fixed and broken", "Export"}:  # these differ by page
+                continue
+            opened.add(name)
             visitor.click(name, "tab")
             assert visitor.page.get_by_role("tabpanel").inner_text().strip(), name
     tasks = visitor.read("omega", "c.layout.xaxis.ticktext")

@@ -31,7 +31,7 @@ def test_floats_read_back_exactly():
     values = [0.1 + 0.2, -1e-300, 1e22, 1.0, float("nan")]
     text = io.BytesIO(csv_bytes(pd.DataFrame({"id": range(5), "x": values})))
     pd.testing.assert_series_equal(
-        pd.read_csv(text, float_precision="round_trip")["x"],
+        pd.read_csv(text, converters={"x": lambda cell: float(cell or "nan")})["x"],
         pd.Series(values, name="x"),
         check_exact=True,
     )

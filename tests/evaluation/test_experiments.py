@@ -132,6 +132,16 @@ def test_a_dask_cluster_gives_the_same_numbers(countries):
     assert remote == numbers(None)
 
 
+def test_a_sweep_scores_its_baseline_once_and_gives_evaluates_numbers(countries):
+    study, alphas = study_of(countries), (0.0, 1.0)
+    grid = [study.settings(alpha=alpha) for alpha in alphas]
+    (first, low), (again, high) = sweep(study, ["euclidean", "mrml"], grid)
+    alone = [metriclab.evaluate(countries, ["mrml"], alpha=alpha)[0] for alpha in alphas]
+    assert again is first
+    for swept, expected in zip((low, high), alone, strict=True):
+        np.testing.assert_array_equal(swept.pooled("predicted"), expected.pooled("predicted"))
+
+
 class TestAwkwardData:
     def test_a_huge_column_changes_nothing(self, countries):
         scaled = countries.features.assign(income=countries.features["income"] * 1e6)
@@ -154,7 +164,7 @@ class TestAwkwardData:
             text=pd.Categorical(countries.ids),
         )
         encoder = metriclab.ColumnEncoder().fit(odd)
-        assert len(encoder.names_) == 5 and encoder.notes_[0].endswith("constant, empty, text.")
+        assert len(encoder.names_) == 5 and encoder.notes_[0].endswith("'constant', 'empty', 'text'.")
         assert np.isfinite(encoder.transform(odd)).all()
 
     @pytest.mark.parametrize(("n_rows", "n_features"), [(4, 2), (12, 30), (12, 100), (30, 1)])
