@@ -83,7 +83,7 @@ def redraws_a_second(visitor: Visitor) -> float:
 
 def first_plot_seconds(browser, start, path: str) -> float:
     times = []
-    for _ in range(3):
+    for _ in range(5):
         page, started = browser.new_page(), time.perf_counter()
         with start() as server:
             page.goto(server.url + path, wait_until="commit")

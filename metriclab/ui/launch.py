@@ -2,7 +2,9 @@
 
 import socket
 from argparse import Namespace
+from contextlib import suppress
 
+import click
 import psutil
 from streamlit.web import cli
 
@@ -25,7 +27,8 @@ def launch(args: Namespace) -> None:
     ]
     flags += [f"--server.port={args.port}"] if args.port else []
     flags += ["--server.headless=true"] if args.no_browser else []
-    cli.main(["run", str(APP_FOLDER / "app.py"), *flags], prog_name="metriclab")
+    with suppress(click.Abort):  # Ctrl-C is how the app is meant to end
+        cli.main(["run", str(APP_FOLDER / "app.py"), *flags], standalone_mode=False)
 
 
 def _check_address(host: str, port: int) -> None:

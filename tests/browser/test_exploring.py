@@ -1,3 +1,4 @@
+import os
 import signal
 
 import psutil
@@ -108,7 +109,10 @@ def test_compare_fills_its_table_and_a_click_on_the_heat_map_sets_the_sliders(vi
     assert visitor.points("small_lfda") != visitor.points("small_mrml")
     visitor.page.get_by_text("Heat map").click()
     visitor.page.get_by_text("Sweeping").wait_for()
-    visitor.click("Stop")
+    # Streamlit's own header has a Stop button too.
+    visitor.page.get_by_test_id("stMain").get_by_role("button", name="Stop").click()
+    visitor.page.get_by_text("Resume").wait_for()
+    visitor.settle()
     assert None in visitor.read("grid", "c.data[0].z.flat()")
     visitor.click("Resume")
     assert None not in visitor.read("grid", "c.data[0].z.flat()")
@@ -122,7 +126,8 @@ def test_compare_fills_its_table_and_a_click_on_the_heat_map_sets_the_sliders(vi
 def test_a_deep_link_on_a_fresh_server_then_umap_then_ctrl_c(visit):
     shared = visit("transfer?data=penguins&target=Gentoo&seed=4")
     shared.press("labels", "ArrowRight")
-    with app_server() as server:
+    # Compiling UMAP takes over a minute, and running it uncompiled on these few rows does not.
+    with app_server(env=os.environ | {"NUMBA_DISABLE_JIT": "1"}) as server:
         visitor = visit(shared.page.url.split("/", 3)[3], server.url)
         assert visitor.scores() == shared.scores() != visit("transfer?data=penguins").scores()
 
@@ -136,5 +141,5 @@ def test_a_deep_link_on_a_fresh_server_then_umap_then_ctrl_c(visit):
 
         [worker] = psutil.Process(server.pid).children()
         server.send_signal(signal.SIGINT)
-        server.wait(30)
+        assert server.wait(30) == 0
         assert not psutil.wait_procs([worker], 10)[1]
