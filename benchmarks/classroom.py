@@ -133,6 +133,8 @@ def memory_over_uploads(server) -> Iterator[Row]:
         for upload in range(50):
             if upload % 10 == 0:
                 visitor = Visitor(browser, f"{server.url}/data")
+            if not upload:
+                before = megabytes(server)
             values = np.random.default_rng(upload).normal(size=(20_000, 20))
             table = pd.DataFrame(values).add_prefix("x").assign(label=values[:, 0] > 0)
             file = {
@@ -149,8 +151,8 @@ def memory_over_uploads(server) -> Iterator[Row]:
                 visitor.page.close()
     time.sleep(SESSION_LIFETIME + 15)
     yield (
-        "Server MB after each ten of 50 uploads of 8 MB; after the visitors leave",
-        f"{', '.join(sizes)}; {megabytes(server)}",
+        "Server MB at first; after each ten of 50 uploads of 8 MB; after the visitors leave",
+        f"{before}; {', '.join(sizes)}; {megabytes(server)}",
         "flat; released",
     )
 

@@ -133,6 +133,11 @@ class TransferStudy(Study):
         )
         return self._trials((*key, names, split), build)
 
+    def strong_ratio(self, settings: Settings) -> float:
+        """λ₂ = λ₁, or less where that could leave some draw of the labels without a metric."""
+        limit = min(self.trial(settings, split).safe_ratio(settings) for split in range(N_REPEATS))
+        return min(1.0, 0.8 * limit)
+
     def _draw(self, pool: Ints, count: int, seed: int, split: int) -> Ints:
         return pool[stratified_order(self.data.codes[pool], seed * N_REPEATS + split)[:count]]
 

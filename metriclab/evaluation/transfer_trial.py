@@ -18,6 +18,7 @@ from metriclab.learners.registry import Method
 from metriclab.solver.constraints import Constraints
 from metriclab.solver.guessing import Guess, guess_labels, with_guessed_pairs
 from metriclab.solver.pairs import pair_constraints
+from metriclab.solver.psd import project_psd
 from metriclab.solver.triplets import label_triplets
 from metriclab.threads import single_blas_thread
 
@@ -48,6 +49,18 @@ class TransferTrial(Trial):
         if settings.ratio is None:
             return usual_ratio(len(self.training_rows), len(self.sources))
         return settings.ratio
+
+    def safe_ratio(self, settings: Settings) -> float:
+        """A λ₂ / λ₁ below which the metric cannot vanish.
+
+        From M = 0 the loss falls at a rate of up to ‖Π₊(Σ c_t A_t)‖, and the penalty rises at no
+        more than λ₂ ‖S‖ √k.
+        """
+        own = self.constraints(settings.n_constraints)
+        fall = np.linalg.norm(project_psd(own.combine(own.weights)))
+        metrics = source_metrics(self.sources, settings.n_constraints, len(self.columns.names))
+        rise = settings.lam1 * np.linalg.norm(metrics) * len(metrics) ** 0.5
+        return float(fall / rise) if rise else np.inf
 
     def constraints(self, count: int, semi_supervised: bool = False) -> Constraints:
         pairs = pair_constraints(self.columns.values, self.codes, count, self.seed)

@@ -69,8 +69,10 @@ def transfer_controls(
     # Never every label: all the draws would be one, and the spread a false zero.
     most = min(max(4 * study.max_labels(settings) // 5, 2), MAX_LABELS)
     n_labels = most if lab.transfer else FIRST_LABELS
-    # Relations get a pull that shows, however many labels there are; it adds up over them too.
-    ratio = 1 / max(len(sources), 1) if lab.transfer else usual_ratio(FIRST_LABELS, len(sources))
+    ratio = usual_ratio(n_labels, len(sources))
+    if lab.transfer:  # under a weak pull, Ω cannot tell a relation from its shuffled copies
+        opening = settings.but(n_labels=n_labels)
+        ratio = lab.extras(("ratio", opening), lambda: study.strong_ratio(opening))
     with main:
         sliders = LiveSliders(
             state,

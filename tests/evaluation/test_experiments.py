@@ -142,6 +142,15 @@ def test_a_sweep_scores_its_baseline_once_and_gives_evaluates_numbers(countries)
         np.testing.assert_array_equal(swept.pooled("predicted"), expected.pooled("predicted"))
 
 
+def test_the_strong_pull_keeps_a_metric_where_labels_are_weak():
+    data = metriclab.load_sample("three_relations")
+    study = study_of(replace(data, codes=np.random.default_rng(0).permutation(data.codes)), True)
+    settings = study.settings(n_labels=100, n_constraints=300, lam1=0.05)
+    ratio = study.strong_ratio(settings)
+    full, safe = (score(study, ["tml"], settings.but(ratio=r))[0] for r in (1.0, ratio))
+    assert "λ₂" in full.error and safe.error is None
+
+
 class TestAwkwardData:
     def test_a_huge_column_changes_nothing(self, countries):
         scaled = countries.features.assign(income=countries.features["income"] * 1e6)
@@ -164,7 +173,9 @@ class TestAwkwardData:
             text=pd.Categorical(countries.ids),
         )
         encoder = metriclab.ColumnEncoder().fit(odd)
-        assert len(encoder.names_) == 5 and encoder.notes_[0].endswith("'constant', 'empty', 'text'.")
+        assert len(encoder.names_) == 5 and encoder.notes_[0].endswith(
+            "'constant', 'empty', 'text'."
+        )
         assert np.isfinite(encoder.transform(odd)).all()
 
     @pytest.mark.parametrize(("n_rows", "n_features"), [(4, 2), (12, 30), (12, 100), (30, 1)])
