@@ -6,7 +6,8 @@ from joblib import Parallel, delayed
 from metriclab.arrays import Floats, Ints
 
 BLOCK = 2**21  # distances held at a time
-TILE = 2**14  # reference rows a product
+TILE = 2**10  # reference rows a product, so that it stays in the processor's cache
+RUN = 64  # rows that share a minimum
 GROUP = 16
 PARALLEL_FROM = 2e8  # pairs
 
@@ -50,22 +51,22 @@ def _search(
 ) -> list[np.ndarray]:
     centre, width = reference.mean(axis=0), reference.shape[1]
     # One product gives ‖r‖² − 2 q·r, which orders the rows r as their distance from q does.
-    right = np.empty((len(reference), width + 1), dtype)
-    np.subtract(reference, centre, out=right[:, :-1])
+    n, reach = len(reference), min(count + 1, len(reference))
+    by_runs = n > 40 * RUN * reach
+    right = np.zeros((n + (-n % TILE if by_runs else 0), width + 1), dtype)
+    np.subtract(reference, centre, out=right[:n, :-1])
     right[:, -1] = np.vecdot(right[:, :-1], right[:, :-1])
-    reach = min(count + 1, len(reference))
+    longest = float(right[:, -1].max())
+    right[n:, -1] = np.finfo(dtype).max  # padding, which is never near
 
     def search_block(block: Floats) -> tuple[np.ndarray, ...]:
         moved = block - centre
         left = np.column_stack([-2 * moved, np.ones(len(block))]).astype(dtype)
-        starts = range(0, len(reference), TILE)
-        tiles = [_smallest(left @ right[start : start + TILE].T, reach) for start in starts]
-        found, screened = tiles[0]
-        if len(tiles) > 1:
-            found = np.hstack([tile[0] + start for tile, start in zip(tiles, starts, strict=True)])
-            best, screened = _smallest(np.hstack([tile[1] for tile in tiles]), reach)
-            found = np.take_along_axis(found, best, axis=1)
-        differences = reference.take(found, axis=0)
+        if by_runs:
+            found, screened = _smallest_by_runs(left, right, reach)
+        else:
+            found, screened = _smallest(left @ right.T, reach)
+        differences = reference.take(found, axis=0, mode="clip")
         differences -= block[:, None]
         exact = np.vecdot(differences, differences)
         order = np.argsort(exact, axis=1, kind="stable")[:, :count]
@@ -73,15 +74,31 @@ def _search(
         norms = np.vecdot(moved, moved)
         rounding = 8 * (width + 4) * np.finfo(dtype).eps * (norms + exact[:, -1])
         doubt = ~(exact[:, -1] + rounding <= screened.max(axis=1) + norms)
+        doubt |= norms + longest > np.finfo(dtype).max / 4  # the product may have overflowed
         return np.take_along_axis(found, order, axis=1), exact, doubt
 
-    step = max(BLOCK // max(min(len(reference), TILE), reach * width), 1)
+    held = max(n // RUN, 2 * reach * width, 8 * TILE) if by_runs else max(n, reach * width)
+    step = max(BLOCK // held, 1)
     blocks = [queries[start : start + step] for start in range(0, len(queries), step)]
     if len(queries) * len(reference) < PARALLEL_FROM:
         results = list(map(search_block, blocks))
     else:
         results = Parallel(-1, backend="threading")(map(delayed(search_block), blocks))
     return [np.concatenate(parts) for parts in zip(*results, strict=True)]
+
+
+def _smallest_by_runs(left: Floats, right: Floats, count: int) -> tuple[Ints, Floats]:
+    """`_smallest` of left · rightᵀ, without holding it. Only each run's minimum is kept, and the
+    runs with the smallest minima are computed again."""
+    runs = right.reshape(-1, RUN, right.shape[1])
+    minima = np.empty((len(right) // TILE, TILE // RUN, len(left)), left.dtype)
+    product = np.empty((TILE, len(left)), left.dtype)
+    for tile, out in zip(right.reshape(len(minima), TILE, -1), minima, strict=True):
+        np.matmul(tile, left.T, out=product).reshape(-1, RUN, len(left)).min(axis=1, out=out)
+    chosen, _ = _smallest(minima.reshape(len(runs), -1).T, count)
+    again = np.hstack([np.vecdot(runs[column], left[:, None]) for column in chosen.T])
+    best, values = _smallest(again, count)
+    return RUN * np.take_along_axis(chosen, best // RUN, axis=1) + best % RUN, values
 
 
 def _smallest(values: Floats, count: int) -> tuple[Ints, Floats]:

@@ -71,10 +71,12 @@ def test_a_huge_group_is_never_expanded():
     assert len(triplets) == 1000 and (triplets[:, 2] >= 50_000).all() and peak < 20e6
 
 
-@pytest.mark.parametrize("spread", [1, 1e-5], ids=["plain", "below single precision"])
-def test_nearest_rows_are_exact(spread):
+@pytest.mark.filterwarnings("ignore:(overflow|invalid value)")
+@pytest.mark.parametrize("n", [5000, 30_000])
+@pytest.mark.parametrize("spread", [1, 1e-5, 1e25], ids=["plain", "too fine", "too large"])
+def test_nearest_rows_are_exact_even_where_single_precision_fails(spread, n):
     rng = np.random.default_rng(0)
-    points = rng.integers(2, size=(20_000, 1)) + spread * rng.normal(size=(20_000, 6))
+    points = rng.integers(2, size=(n, 1)) + spread * rng.normal(size=(n, 6))
     rows, distances = nearest(points[:20], points[20:], 7)
     expected = np.sum((points[:20, None] - points[20:]) ** 2, axis=2)
     np.testing.assert_array_equal(rows, np.argsort(expected)[:, :7])
