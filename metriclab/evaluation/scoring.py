@@ -121,7 +121,7 @@ def score(
 
 
 def score_fit(study: Study, settings: Settings, split: int, trial: Trial, fit: Fit) -> SplitScore:
-    """The one place where a trial's answers meet the held-out labels."""
+    """A fit's answers for the rows that its split holds out."""
     rows = study.held_out(settings)[split]
     truth, known = study.data.codes[rows], trial.codes[trial.training_rows]
     majority = float(np.mean(truth == np.bincount(known).argmax()))
