@@ -62,28 +62,28 @@ class SourceCoupling:
     def _optimum(self, metrics: Floats, step: float) -> tuple[Floats, float, float, float]:
         """β (in the basis of the SVD), s, h and r, when r² is divided by s + step."""
         inside = self._basis.T @ metrics.ravel()
-        outside = float(np.sum((metrics.ravel() - self._basis @ inside) ** 2))
+        beyond = metrics.ravel() - self._basis @ inside
+        outside, squares = float(beyond @ beyond), self._singular**2
+        aligned = self._singular * inside
+        # The search takes most of a round on small data, so it runs on plain floats.
+        axes = list(zip(squares.tolist(), aligned.tolist(), inside.tolist(), strict=True))
 
-        def regress(s: float) -> tuple[Floats, float, float, float]:
+        def regress(s: float) -> tuple[float, float, float]:
             ridge = self._size**2 * (s + step) / (1 - s) + 1e-300
-            rotated = self._singular * inside / (self._singular**2 + ridge)
-            misfit = inside - self._singular * rotated
-            return (
-                rotated,
-                s,
-                (self._k + rotated @ rotated) ** 0.5,
-                (outside + misfit @ misfit) ** 0.5,
-            )
+            h2, r2 = float(self._k), outside
+            for square, along, part in axes:
+                h2 += (along / (square + ridge)) ** 2
+                r2 += (part * ridge / (square + ridge)) ** 2
+            return ridge, h2**0.5, r2**0.5
 
         def slope(s: float) -> float:
-            _, _, h, r = regress(s)
+            _, h, r = regress(s)
             return self._size * h * (s + step) - r * (1 - s)
 
-        if slope(_EDGE) >= 0:
-            return regress(_EDGE)
-        if slope(1 - _EDGE) <= 0:
-            return regress(1 - _EDGE)
-        return regress(brentq(slope, _EDGE, 1 - _EDGE))
+        low, high = _EDGE, 1 - _EDGE
+        s = low if slope(low) >= 0 else high if slope(high) <= 0 else brentq(slope, low, high)
+        ridge, h, r = regress(s)
+        return aligned / (squares + ridge), s, h, r
 
 
 class FullCoupling:

@@ -86,7 +86,9 @@ class Search:
         return metric, np.where(np.isfinite(reached), reached, 0), history
 
     def _evaluate(self, point: Floats) -> tuple[float, Floats]:
-        push = self.left.T @ (self.right * (point * self.push)[:, None])
+        # Near the optimum most multipliers are zero.
+        on = np.flatnonzero(point > 0) if 2 * np.count_nonzero(point) < len(point) else slice(None)
+        push = self.left[on].T @ (self.right[on] * (point * self.push)[on, None])
         metric = project_psd(self.origin + push + push.T)
         self._set_newest(metric)
         shrinkage = float(np.vdot(self.centre - metric, self.centre + metric))
