@@ -6,6 +6,7 @@ import shutil
 import sqlite3
 import zipfile
 from contextlib import closing
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
@@ -19,6 +20,7 @@ from metriclab import InputError, Memberships
 from metriclab.data import limits
 from metriclab.locations import SAMPLE_FOLDER
 
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 COUNTRIES = SAMPLE_FOLDER / "countries"
 FRAMES = {
     name: pd.read_csv(COUNTRIES / f"{name}.csv", keep_default_na=False, na_values=[""])
@@ -149,6 +151,14 @@ def test_a_sheet_with_merged_cells_and_numbers_typed_as_text(tmp_path):
     assert (list(data.ids), list(data.labels)) == (["1", "2"], ["u", "u"])
 
 
+@pytest.mark.parametrize("name", ["staff.ods", "staff.xls"])
+def test_libreoffice_workbooks_with_a_title_a_margin_and_merged_cells(name):
+    data = metriclab.load(FIXTURES / name)
+    assert (list(data.ids), list(data.labels)) == (list("abcd"), list("uuvv"))
+    assert data.features.to_numpy().tolist() == [[1, 1], [2.5, 2.5], [3, 0], [4, 4]]
+    assert data.relations["knows"].size == 3
+
+
 def test_sparse_matrices_follow_the_rows_of_the_table():
     people = pd.DataFrame({"x": [1.5, 2.5, 3.5], "label": [*"uuv"]}, index=[*"cab"])
     knows, clubs = sparse.eye_array(3, k=1), sparse.csr_array([[1, 0], [0, 1], [1, 0]])
@@ -236,6 +246,12 @@ def test_a_cell_in_a_sheets_far_corner_is_refused(tmp_path):
     book.save(tmp_path / "far.xlsx")
     with pytest.raises(InputError, match="70,200,000 cells; the limit"):
         metriclab.load(tmp_path / "far.xlsx")
+
+
+def test_an_opendocument_sheet_is_measured_to_its_last_filled_cell(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_SHEET_CELLS", 53)
+    with pytest.raises(InputError, match="has 54 cells; the limit"):  # A1:F9
+        metriclab.load(FIXTURES / "staff.ods")
 
 
 def test_too_many_rows_columns_or_relations_are_refused(read, monkeypatch):
