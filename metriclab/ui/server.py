@@ -16,6 +16,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
+from streamlit import delta_generator
 
 from metriclab.ui.memory import long_lived, tidy_forever
 
@@ -77,6 +78,9 @@ ROUTES = [
 
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
+    # The first element would check for a REPL by looking up every loaded module's file. Beside the
+    # warm-up's imports, that holds the page back for most of a second.
+    delta_generator._use_warning_has_been_displayed = True
     threading.Thread(target=_warm_up, daemon=True).start()
     if not st.get_option("server.headless"):  # Streamlit opens no browser for an st.App
         address = st.get_option("server.address").replace("0.0.0.0", "127.0.0.1")
