@@ -87,7 +87,8 @@ def first_plot_seconds(browser, start, path: str) -> float:
         page, started = browser.new_page(), time.perf_counter()
         with start() as server:
             page.goto(server.url + path, wait_until="commit")
-            page.wait_for_selector(".js-plotly-plot .point", state="attached")
+            # This looks at every frame; wait_for_selector would look only twice a second.
+            page.wait_for_function("document.querySelector('.js-plotly-plot .point')")
             times.append(time.perf_counter() - started)
             page.close()
     return statistics.median(times)
