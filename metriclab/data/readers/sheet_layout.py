@@ -34,7 +34,8 @@ def ods_layouts(content: IO[bytes]) -> dict[str, SheetLayout]:
     layouts, layout, row = {}, SheetLayout(), 0
     for _, element in iterparse(content):
         if element.tag == f"{_TABLE}table":
-            layouts[element.attrib[f"{_TABLE}name"]], layout, row = layout, SheetLayout(), 0
+            layouts[element.get(f"{_TABLE}name", "")] = layout  # a link's table has no name
+            layout, row = SheetLayout(), 0
         elif element.tag == f"{_TABLE}table-row":
             next_row, column = row + int(element.get(f"{_TABLE}number-rows-repeated", 1)), 0
             for cell in (child for child in element if child.tag in _CELLS):
