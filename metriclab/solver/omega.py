@@ -39,7 +39,7 @@ class SourceCoupling:
         self._k = len(sources)
         columns = sources.reshape(self._k, sources.shape[-1] ** 2).T
         self._basis, self._singular, self._rotation = np.linalg.svd(columns, full_matrices=False)
-        self._size = float(np.linalg.norm(columns))
+        self._size, self._squares = float(np.linalg.norm(columns)), self._singular**2
 
     def omega(self, metrics: Floats) -> Floats:
         rotated, s, h, _ = self._optimum(metrics, 0.0)
@@ -63,10 +63,9 @@ class SourceCoupling:
         """β (in the basis of the SVD), s, h and r, when r² is divided by s + step."""
         inside = self._basis.T @ metrics.ravel()
         beyond = metrics.ravel() - self._basis @ inside
-        outside, squares = float(beyond @ beyond), self._singular**2
-        aligned = self._singular * inside
-        # The search takes most of a round on small data, so it runs on plain floats.
-        axes = list(zip(squares.tolist(), aligned.tolist(), inside.tolist(), strict=True))
+        outside, aligned = float(beyond @ beyond), self._singular * inside
+        # For a few sources, plain floats are faster than NumPy's calls.
+        axes = list(zip(self._squares.tolist(), aligned.tolist(), inside.tolist(), strict=True))
 
         def regress(s: float) -> tuple[float, float, float]:
             ridge = self._size**2 * (s + step) / (1 - s) + 1e-300
@@ -83,7 +82,7 @@ class SourceCoupling:
         low, high = _EDGE, 1 - _EDGE
         s = low if slope(low) >= 0 else high if slope(high) <= 0 else brentq(slope, low, high)
         ridge, h, r = regress(s)
-        return aligned / (squares + ridge), s, h, r
+        return aligned / (self._squares + ridge), s, h, r
 
 
 class FullCoupling:
