@@ -13,6 +13,7 @@ from tqdm import tqdm
 from metriclab.data.dataset import Dataset, TaskData
 from metriclab.data.load import load
 from metriclab.data.options import reading_options
+from metriclab.data.readers.sources import files_read
 from metriclab.data.writing import csv_bytes, write_atomically
 from metriclab.errors import InputError
 from metriclab.evaluation import experiments, model
@@ -81,11 +82,9 @@ def _check_destination(out: Path, inputs: list[str]) -> None:
     """Fail before the work, and never write over what is being read."""
     if out.is_dir() or not out.parent.is_dir():
         raise InputError(f"Cannot write {out}. Name a file in a folder that exists.")
-    tables = ("entities", "relations", "memberships", "tasks")
-    for path in map(Path, inputs):
-        read = [file for t in tables for file in path.glob(f"{t}.*")] if path.is_dir() else [path]
-        if out.resolve() in [file.resolve() for file in read]:
-            raise InputError(f"{out} is one of the inputs. Give --out another name.")
+    read = (file for path in inputs for file in files_read(path))
+    if out.exists() and any(file.exists() and file.samefile(out) for file in read):
+        raise InputError(f"{out} is one of the inputs. Give --out a name outside the data.")
 
 
 def _require_tasks(data: Dataset, option: str) -> None:

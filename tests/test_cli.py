@@ -88,6 +88,18 @@ def test_bad_input_exits_with_status_2_and_one_message(capsys, arguments, cause)
     assert stopped.value.code == 2 and cause in message
 
 
+@pytest.mark.parametrize("command", ["predict", "fit"])
+@pytest.mark.parametrize("spelling", ["data/people.csv", "data/../data/people.csv", "link.csv"])
+def test_no_command_writes_over_a_file_that_it_reads(tmp_path, capsys, command, spelling):
+    (tmp_path / "data").mkdir()
+    table = shutil.copy(f"{COUNTRIES}/entities.csv", tmp_path / "data" / "people.csv")
+    (tmp_path / "link.csv").symlink_to(table)
+    before = table.read_bytes()
+    with pytest.raises(SystemExit):
+        main([command, str(tmp_path / "data"), "--no-tune", "--out", str(tmp_path / spelling)])
+    assert table.read_bytes() == before and "one of the inputs" in capsys.readouterr().err
+
+
 def test_a_busy_port_is_named(capsys):
     with socket.create_server(("127.0.0.1", 0)) as busy, pytest.raises(SystemExit):
         main(["app", "--port", str(busy.getsockname()[1])])

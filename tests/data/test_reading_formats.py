@@ -159,6 +159,21 @@ def test_libreoffice_workbooks_with_a_title_a_margin_and_merged_cells(name):
     assert data.relations["knows"].size == 3
 
 
+@pytest.mark.parametrize("name", ["entities", "tasks", "people"])
+@pytest.mark.parametrize("index_name", [None, "position"])
+@pytest.mark.parametrize("has_ids", [False, True])
+def test_the_index_of_a_data_frame_is_never_a_feature(name, index_name, has_ids):
+    frame = pd.DataFrame(
+        {"x": np.random.default_rng(0).random(40), "label": [*"a" * 20, *"b" * 20]}
+    )
+    if name == "tasks":
+        frame["task"] = [*"uv"] * 20
+    if has_ids:
+        frame["id"] = [f"row {number}" for number in range(40)]
+    for changed in (frame.sample(frac=1, random_state=0), frame[frame["x"] > 0.2]):
+        assert list(metriclab.load({name: changed.rename_axis(index_name)}).features) == ["x"]
+
+
 def test_sparse_matrices_follow_the_rows_of_the_table():
     people = pd.DataFrame({"x": [1.5, 2.5, 3.5], "label": [*"uuv"]}, index=[*"cab"])
     knows, clubs = sparse.eye_array(3, k=1), sparse.csr_array([[1, 0], [0, 1], [1, 0]])

@@ -17,13 +17,18 @@ def read_frame(frame: pd.DataFrame, name: str, origin: str, **declared: Any) -> 
     check_shape(origin, *frame.shape)
     index = frame.index
     is_named = any(level is not None for level in index.names)
+    width = frame.shape[1]
     if is_named or (index.is_unique and not index.equals(pd.RangeIndex(len(frame)))):
         frame = frame.reset_index(drop=any(n in frame for n in index.names), allow_duplicates=True)
     titles = [str(title).strip() for title in frame.columns]
+    columns = named_columns(origin, titles, [_cells(column) for _, column in frame.items()])
+    # An index may name the rows, but it measures nothing: in a sorted table it spells the label.
+    from_index = dict.fromkeys(list(columns)[: frame.shape[1] - width], "index")
+    declared["roles"] = from_index | declared.get("roles", {})
     return Table(
         name=name,
         origin=origin,
-        columns=named_columns(origin, titles, [_cells(column) for _, column in frame.items()]),
+        columns=columns,
         row_numbers=np.arange(1, len(frame) + 1),
         **declared,
     )

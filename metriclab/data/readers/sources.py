@@ -61,6 +61,14 @@ def read_tables(source: Any, encoding: str | None = None) -> list[Table]:
     return tables
 
 
+def files_read(path: str | os.PathLike[str]) -> list[Path]:
+    """The files that `load` opens when it is given this path."""
+    path = Path(path).expanduser()
+    if not path.is_dir():
+        return [path]
+    return sorted(file for file in path.iterdir() if _is_data(file.name) and file.is_file())
+
+
 def _read_part(part: Any, name: str, place: int, encoding: str | None) -> list[Table]:
     if isinstance(part, pd.DataFrame):
         name = name or f"table {place}"
@@ -85,11 +93,8 @@ def _read_part(part: Any, name: str, place: int, encoding: str | None) -> list[T
 
 def _read_path(path: Path, name: str, encoding: str | None) -> Iterator[Table]:
     try:
-        paths = [path]
+        paths = files_read(path)
         if path.is_dir():
-            paths = sorted(
-                file for file in path.iterdir() if _is_data(file.name) and file.is_file()
-            )
             _check_contents(str(path), len(paths))
             name = ""
         for path in paths:
