@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from metriclab.ui.components import prepare_browser
-from metriclab.ui.server import ROUTES, lifespan
+from metriclab.ui.server.routes import ROUTES, lifespan
+from metriclab.ui.widgets.components import prepare_browser
 
 
 def main() -> None:

@@ -21,7 +21,7 @@ from websockets.sync.client import connect
 
 import metriclab
 from benchmarks.harness import Row, print_table
-from metriclab.data.samples import SAMPLES
+from metriclab.reading.samples import SAMPLES
 from tests.browser.driver import Visitor, app_server, chromium
 
 N_VISITORS, PAUSE, DURATION = 30, 5, 300

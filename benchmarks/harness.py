@@ -8,7 +8,7 @@ from pathlib import Path
 
 import metriclab
 from metriclab.data.dataset import Dataset
-from metriclab.data.samples import SAMPLES
+from metriclab.reading.samples import SAMPLES
 
 Row = tuple[str, str, str]  # what, measured, target
 HEADER = ("What", "Measured", "Target")

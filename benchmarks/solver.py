@@ -13,11 +13,11 @@ from sklearn.preprocessing import scale
 
 import metriclab
 from benchmarks.harness import Row, data_folder, load, print_table, seconds
-from metriclab.context.rescal import rescal_factors
+from metriclab.columns.rescal import rescal_factors
+from metriclab.constraints.hinges import Constraints
 from metriclab.evaluation.experiments import study_of
-from metriclab.evaluation.knn import vote
 from metriclab.learners.registry import METHODS
-from metriclab.solver.constraints import Constraints
+from metriclab.neighbours.vote import vote
 from tests.oracles import metric_problem
 
 

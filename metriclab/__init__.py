@@ -8,14 +8,14 @@ from metriclab.learners.registry import METHODS
 # Imported on first use, so that `metriclab --help` loads no scientific library.
 _HOMES = {
     "InputError": "errors",
-    "load": "data.load",
-    "load_sample": "data.samples",
+    "load": "reading.load",
+    "load_sample": "reading.samples",
     "RelationalData": "data.dataset",
     "TaskData": "data.dataset",
     "Links": "data.relations",
     "Memberships": "data.relations",
-    "ColumnEncoder": "data.columns",
-    "RelationalContext": "context.transformer",
+    "ColumnEncoder": "columns.encoder",
+    "RelationalContext": "columns.context",
     "evaluate": "evaluation.experiments",
     "predict": "evaluation.experiments",
     "fit": "evaluation.model",

@@ -3,12 +3,12 @@
 import streamlit as st
 
 from metriclab.data.dataset import TaskData
-from metriclab.ui.compare import Comparison
-from metriclab.ui.datasets import choose_data
-from metriclab.ui.page import page
-from metriclab.ui.relational_controls import relational_controls
-from metriclab.ui.sweeps import show_grid, show_sweep
-from metriclab.ui.transfer_controls import transfer_controls
+from metriclab.ui.panels.compare import Comparison
+from metriclab.ui.panels.sweeps import show_grid, show_sweep
+from metriclab.ui.widgets.datasets import choose_data
+from metriclab.ui.widgets.page import page
+from metriclab.ui.widgets.relational_controls import relational_controls
+from metriclab.ui.widgets.transfer_controls import transfer_controls
 
 VIEWS = ["Scores", "Before and after", "Sweep", "Heat map"]
 

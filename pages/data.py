@@ -4,11 +4,11 @@ import streamlit as st
 
 from metriclab.data.dataset import TaskData
 from metriclab.data.report import has_many_numeric_classes
-from metriclab.ui import datasets
-from metriclab.ui.load_report import show_load_report, template_downloads
-from metriclab.ui.reading_controls import reading_controls
-from metriclab.ui.text import code_span
-from metriclab.ui.upload import file_uploader
+from metriclab.ui.upload.files import file_uploader
+from metriclab.ui.upload.load_report import show_load_report, template_downloads
+from metriclab.ui.upload.reading_controls import reading_controls
+from metriclab.ui.widgets import datasets
+from metriclab.ui.widgets.text import code_span
 
 st.header("Did my files load as I meant?")
 upload = file_uploader()

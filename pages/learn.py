@@ -3,7 +3,7 @@
 import streamlit as st
 
 from metriclab.ui.lessons import alpha, ellipse, fitting, transfer, triplet
-from metriclab.ui.page import page
+from metriclab.ui.widgets.page import page
 
 LESSONS = dict(enumerate((ellipse, triplet, alpha, fitting, transfer), start=1))
 

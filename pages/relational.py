@@ -3,12 +3,12 @@
 import numpy as np
 import streamlit as st
 
-from metriclab.figures.comparison import Side
-from metriclab.ui.datasets import choose_data
-from metriclab.ui.details import show_details
-from metriclab.ui.page import page
-from metriclab.ui.relational_controls import relational_controls, show_relations
-from metriclab.ui.stage import Stage
+from metriclab.explore.figures.comparison import Side
+from metriclab.ui.panels.details import show_details
+from metriclab.ui.panels.stage import Stage
+from metriclab.ui.widgets.datasets import choose_data
+from metriclab.ui.widgets.page import page
+from metriclab.ui.widgets.relational_controls import relational_controls, show_relations
 
 with page("relational") as state:
     with st.sidebar:

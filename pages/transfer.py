@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from metriclab.figures.comparison import Side
-from metriclab.figures.style import Figure
-from metriclab.ui.datasets import choose_data
-from metriclab.ui.details import show_details
-from metriclab.ui.live import Values
-from metriclab.ui.omega_panel import OmegaPanel
-from metriclab.ui.page import page
-from metriclab.ui.stage import Stage
-from metriclab.ui.transfer_controls import transfer_controls
+from metriclab.explore.figures.comparison import Side
+from metriclab.explore.figures.style import Figure
+from metriclab.ui.panels.details import show_details
+from metriclab.ui.panels.omega_panel import OmegaPanel
+from metriclab.ui.panels.stage import Stage
+from metriclab.ui.widgets.datasets import choose_data
+from metriclab.ui.widgets.live import Values
+from metriclab.ui.widgets.page import page
+from metriclab.ui.widgets.transfer_controls import transfer_controls
 
 with page("transfer") as state:
     with st.sidebar:

@@ -6,7 +6,19 @@ import pytest
 import metriclab
 
 PACKAGE = Path(metriclab.__file__).parent
-LAYERS = ["data", "context", "solver", "learners", "evaluation", "figures", "ui"]
+LAYERS = [
+    "data",
+    "reading",
+    "neighbours",
+    "columns",
+    "constraints",
+    "solvers",
+    "learners",
+    "evaluation",
+    "explore",
+    "ui",
+    "cli",
+]
 
 
 def imports_of(layer):
@@ -23,5 +35,5 @@ def imports_of(layer):
 def test_imports_point_back_along_the_flow_of_data(layer):
     imports = list(imports_of(layer))
     used = {parts[1] for parts in imports if parts[0] == "metriclab"}
-    assert used and not used & {*LAYERS[LAYERS.index(layer) + 1 :], "cli", "commands"}
+    assert used and not used & set(LAYERS[LAYERS.index(layer) + 1 :])
     assert any(parts[0] == "streamlit" for parts in imports) == (layer == "ui")

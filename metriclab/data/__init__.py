@@ -1,1 +1,1 @@
-"""Data sets: their types, readers, column encoding and samples."""
+"""The data set types, and what can be said about one."""

@@ -8,9 +8,8 @@ import pandas as pd
 
 from metriclab.data.dataset import Dataset, RelationalData, TaskData
 from metriclab.data.labels import UNKNOWN
-from metriclab.data.numbers import is_number
 from metriclab.data.relations import Links, Relation
-from metriclab.data.table import counted, listing
+from metriclab.phrases import counted, listing
 
 MANY_VALUES = 20  # categories in a column, or numbers in a label
 
@@ -60,7 +59,8 @@ def load_report(data: Dataset) -> LoadReport:
 
 
 def has_many_numeric_classes(data: Dataset) -> bool:
-    return len(data.classes) > MANY_VALUES and all(map(is_number, data.classes[:1000]))
+    is_number = pd.Series(data.classes[:1000], dtype="str").str.fullmatch(r"[-+\d.,eE ]*\d")
+    return len(data.classes) > MANY_VALUES and bool(is_number.all())
 
 
 def content_notes(data: Dataset) -> Iterator[str]:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from metriclab.arrays import Floats, Ints
+from metriclab.constraints.triplets import relation_triplets, stream
 from metriclab.data.dataset import RelationalData
 from metriclab.data.labels import UNKNOWN
 from metriclab.data.relations import Relation
@@ -12,8 +13,7 @@ from metriclab.evaluation.sources import RelationSource
 from metriclab.evaluation.study import Fit
 from metriclab.evaluation.transfer_trial import TransferTrial
 from metriclab.learners.registry import METHODS
-from metriclab.solver.omega import correlation_form
-from metriclab.solver.triplets import relation_triplets, stream
+from metriclab.solvers.omega import correlation_form
 
 CHECKED_TRIPLETS = 1000
 N_SHUFFLES = 19  # so that one useless relation in twenty lands above its band

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from metriclab.arrays import Floats, Ints
-from metriclab.context.scaling import Scaling
-from metriclab.context.transformer import RelationalContext
-from metriclab.data.columns import ColumnEncoder
+from metriclab.columns.context import RelationalContext
+from metriclab.columns.encoder import ColumnEncoder
+from metriclab.columns.scaling import Scaling
 from metriclab.data.dataset import Dataset, RelationalData
 from metriclab.errors import InputError
 from metriclab.evaluation.experiments import study_of, train

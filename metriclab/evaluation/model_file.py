@@ -15,9 +15,9 @@ from typing import Any
 
 import numpy as np
 
-from metriclab.context.scaling import Scaling
-from metriclab.context.transformer import RelationalContext
-from metriclab.data.columns import ColumnEncoder
+from metriclab.columns.context import RelationalContext
+from metriclab.columns.encoder import ColumnEncoder
+from metriclab.columns.scaling import Scaling
 from metriclab.data.writing import write_atomically
 from metriclab.errors import InputError
 from metriclab.evaluation.model import Model

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 
 from metriclab.arrays import Floats, Ints
-from metriclab.evaluation.knn import vote
 from metriclab.evaluation.settings import Settings
 from metriclab.evaluation.transfer import N_REPEATS, TaskStudy
 from metriclab.learners.registry import METHODS
-from metriclab.solver.omega import correlation_form
-from metriclab.solver.psd import psd_root
+from metriclab.neighbours.vote import vote
+from metriclab.solvers.omega import correlation_form
+from metriclab.solvers.psd import psd_root
 
 
 def accuracy_per_task(study: TaskStudy, settings: Settings) -> pd.DataFrame:

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from metriclab.arrays import Floats, Ints
-from metriclab.context.scaling import plain_scaling, relevance_scaling
-from metriclab.context.transformer import BLOCKS, RelationalContext
+from metriclab.columns.context import BLOCKS, RelationalContext
+from metriclab.columns.scaling import plain_scaling, relevance_scaling
+from metriclab.constraints.triplets import Triplets
 from metriclab.data.dataset import RelationalData
 from metriclab.data.labels import UNKNOWN, hide, label_names
 from metriclab.data.relations import Relation
@@ -18,7 +19,6 @@ from metriclab.evaluation.study import PREVIEW_TOLERANCE, Columns, Fit, Progress
 from metriclab.evaluation.tuning import tune_relational
 from metriclab.learners.registry import METHODS, RELATIONAL_METHODS, Method
 from metriclab.memo import Memo
-from metriclab.solver.triplets import Triplets
 from metriclab.threads import single_blas_thread
 
 MAX_SCORED = 1000  # held-out rows a fold

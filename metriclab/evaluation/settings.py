@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from metriclab.context.transformer import BLOCKS
+from metriclab.columns.context import BLOCKS
 from metriclab.errors import InputError
-from metriclab.evaluation.knn import K
+from metriclab.neighbours.vote import K
 
 
 @dataclass(frozen=True, kw_only=True)

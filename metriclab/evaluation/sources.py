@@ -6,12 +6,12 @@ from functools import partial
 import numpy as np
 
 from metriclab.arrays import Floats, Ints
+from metriclab.constraints.hinges import Constraints
+from metriclab.constraints.pairs import pair_constraints
+from metriclab.constraints.triplets import relation_triplets, stream
 from metriclab.data.relations import Relation
 from metriclab.memo import Memo
-from metriclab.solver.constraints import Constraints
-from metriclab.solver.dual import solve
-from metriclab.solver.pairs import pair_constraints
-from metriclab.solver.triplets import relation_triplets, stream
+from metriclab.solvers.dual import solve
 
 # Sources have labels enough, so their λ is fixed and the target's sliders do not retrain them.
 SOURCE_LAM = 1e-3

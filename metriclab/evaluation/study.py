@@ -14,16 +14,16 @@ from typing import Any
 import numpy as np
 
 from metriclab.arrays import Floats, Ints
-from metriclab.context.scaling import Scaling
-from metriclab.context.transformer import RelationalContext
-from metriclab.data.columns import ColumnEncoder
+from metriclab.columns.context import RelationalContext
+from metriclab.columns.encoder import ColumnEncoder
+from metriclab.columns.scaling import Scaling
 from metriclab.data.dataset import Dataset
 from metriclab.data.labels import labelled_rows
 from metriclab.errors import InputError
-from metriclab.evaluation.knn import Ballot, vote
 from metriclab.evaluation.settings import Settings
 from metriclab.learners.registry import METHODS, Method
 from metriclab.memo import Memo
+from metriclab.neighbours.vote import Ballot, vote
 from metriclab.threads import single_blas_thread
 
 PREVIEW_TOLERANCE = 5e-3

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from metriclab.arrays import Bools, Ints
-from metriclab.context.scaling import Scaling
+from metriclab.columns.scaling import Scaling
 from metriclab.data.dataset import Dataset, RelationalData, TaskData
 from metriclab.data.labels import UNKNOWN, labelled_rows
 from metriclab.errors import InputError
@@ -19,7 +19,7 @@ from metriclab.evaluation.study import Columns, Study
 from metriclab.evaluation.transfer_trial import TransferTrial, TripletTransferTrial
 from metriclab.learners.registry import TASK_METHODS
 from metriclab.memo import Memo
-from metriclab.solver.neighbours import distinct_rows
+from metriclab.neighbours.search import distinct_rows
 
 N_REPEATS = 10
 MAX_SCORED = 2000

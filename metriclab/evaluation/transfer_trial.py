@@ -7,6 +7,10 @@ from typing import Any
 import numpy as np
 
 from metriclab.arrays import Ints
+from metriclab.constraints.guesses import Guess, guess_labels, with_guessed_pairs
+from metriclab.constraints.hinges import Constraints
+from metriclab.constraints.pairs import pair_constraints
+from metriclab.constraints.triplets import label_triplets
 from metriclab.data.labels import UNKNOWN
 from metriclab.errors import InputError
 from metriclab.evaluation.settings import Settings
@@ -15,11 +19,7 @@ from metriclab.evaluation.splits import stratified_order
 from metriclab.evaluation.study import PREVIEW_TOLERANCE, Columns, Fit, Progress, Trial
 from metriclab.evaluation.tuning import Validation, choose, scorer
 from metriclab.learners.registry import Method
-from metriclab.solver.constraints import Constraints
-from metriclab.solver.guessing import Guess, guess_labels, with_guessed_pairs
-from metriclab.solver.pairs import pair_constraints
-from metriclab.solver.psd import project_psd
-from metriclab.solver.triplets import label_triplets
+from metriclab.solvers.psd import project_psd
 from metriclab.threads import single_blas_thread
 
 LAM1S = (1e-3, 3e-2)

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from metriclab.arrays import Floats, Ints
-from metriclab.context.transformer import BLOCKS
+from metriclab.columns.context import BLOCKS
 from metriclab.errors import InputError
-from metriclab.evaluation.knn import vote
 from metriclab.evaluation.settings import Settings
 from metriclab.evaluation.splits import MIN_ROWS, stratified_folds
 from metriclab.evaluation.study import Progress, Trial
 from metriclab.learners.registry import METHODS
+from metriclab.neighbours.vote import vote
 from metriclab.threads import single_blas_thread
 
 if TYPE_CHECKING:

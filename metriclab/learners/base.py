@@ -14,10 +14,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from metriclab.arrays import Floats, Ints
 from metriclab.data.labels import UNKNOWN, encode_labels
 from metriclab.errors import InputError
-from metriclab.solver.coupled import CoupledSolution
-from metriclab.solver.dual import Solution
-from metriclab.solver.psd import psd_root
-from metriclab.solver.stochastic import Steps
+from metriclab.solvers.coupled import CoupledSolution
+from metriclab.solvers.dual import Solution
+from metriclab.solvers.psd import psd_root
+from metriclab.solvers.stochastic import Steps
 
 
 class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from metriclab.arrays import Floats
+from metriclab.constraints.pairs import draw_pairs
 from metriclab.learners.base import as_seed
 from metriclab.learners.labelled import check_positive, labelled_part, pair_differences
 from metriclab.learners.logdet import LogDetLearner
-from metriclab.solver.logdet import Loss
-from metriclab.solver.pairs import draw_pairs
+from metriclab.solvers.logdet import Loss
 from metriclab.threads import single_blas_thread
 
 PERCENTILES = (5, 95)

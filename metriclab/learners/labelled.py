@@ -3,9 +3,9 @@
 import numpy as np
 
 from metriclab.arrays import Floats, Ints
+from metriclab.constraints.triplets import label_triplets
 from metriclab.data.labels import labelled_rows
 from metriclab.errors import InputError
-from metriclab.solver.triplets import label_triplets
 
 
 def labelled_part(X: Floats, codes: Ints) -> tuple[Floats, Ints]:

@@ -8,13 +8,13 @@ from numpy.typing import ArrayLike
 from scipy.linalg import eigvalsh
 
 from metriclab.arrays import Floats, Ints
+from metriclab.constraints.pairs import pair_constraints
 from metriclab.data.labels import UNKNOWN
 from metriclab.errors import InputError
 from metriclab.learners.base import MetricLearner, as_seed
 from metriclab.learners.labelled import check_positive
 from metriclab.learners.tasks import split_tasks
-from metriclab.solver.dual import solve
-from metriclab.solver.pairs import pair_constraints
+from metriclab.solvers.dual import solve
 from metriclab.threads import single_blas_thread
 
 WEIGHT_TOLERANCE = 1e-6

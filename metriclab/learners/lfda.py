@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 from metriclab.arrays import Floats, Ints
 from metriclab.learners.base import MetricLearner
 from metriclab.learners.labelled import check_positive, labelled_part
-from metriclab.solver.neighbours import count_copies
-from metriclab.solver.psd import project_psd
+from metriclab.neighbours.search import count_copies
+from metriclab.solvers.psd import project_psd
 from metriclab.threads import single_blas_thread
 
 CLEAR_OF_ROUNDING = 1e3  # how many times its rounding error an s² must be

@@ -7,14 +7,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from metriclab.arrays import Floats, Ints
+from metriclab.constraints.hinges import Constraints
 from metriclab.data.labels import labelled_rows
 from metriclab.errors import InputError
 from metriclab.learners.base import MetricLearner, as_seed
 from metriclab.learners.labelled import check_positive, labelled_part
-from metriclab.solver.constraints import Constraints
-from metriclab.solver.dual import MAX_ITER, solve
-from metriclab.solver.neighbours import count_copies, nearest, nearest_others
-from metriclab.solver.psd import psd_root
+from metriclab.neighbours.search import count_copies, nearest, nearest_others
+from metriclab.solvers.dual import MAX_ITER, solve
+from metriclab.solvers.psd import psd_root
 from metriclab.threads import single_blas_thread
 
 

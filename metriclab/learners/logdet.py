@@ -7,7 +7,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from metriclab.arrays import Floats
 from metriclab.learners.base import MetricLearner
-from metriclab.solver.logdet import Loss, solve_logdet
+from metriclab.solvers.logdet import Loss, solve_logdet
 
 
 class LogDetLearner(MetricLearner):

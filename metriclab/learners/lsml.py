@@ -14,7 +14,7 @@ from metriclab.learners.labelled import (
     pair_differences,
 )
 from metriclab.learners.logdet import LogDetLearner
-from metriclab.solver.logdet import Loss
+from metriclab.solvers.logdet import Loss
 from metriclab.threads import single_blas_thread
 
 

@@ -8,13 +8,13 @@ from numpy.typing import ArrayLike
 from sklearn.utils import Tags
 
 from metriclab.arrays import Floats, Ints
+from metriclab.constraints.hinges import Constraints
+from metriclab.constraints.triplets import Triplets, draw_triplets
 from metriclab.data.relations import as_relations
 from metriclab.errors import InputError
 from metriclab.learners.base import MetricLearner, as_seed
-from metriclab.solver.constraints import Constraints
-from metriclab.solver.dual import MAX_ITER, TOLERANCE, solve
-from metriclab.solver.stochastic import subgradient_descent
-from metriclab.solver.triplets import Triplets, draw_triplets
+from metriclab.solvers.dual import MAX_ITER, TOLERANCE, solve
+from metriclab.solvers.stochastic import subgradient_descent
 from metriclab.threads import single_blas_thread
 
 

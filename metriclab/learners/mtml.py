@@ -5,13 +5,13 @@ from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
+from metriclab.constraints.hinges import Constraints
+from metriclab.constraints.pairs import pair_constraints
 from metriclab.learners.base import MetricLearner, as_seed
 from metriclab.learners.tasks import split_tasks
-from metriclab.solver.constraints import Constraints
-from metriclab.solver.coupled import MAX_ROUNDS, CoupledSolution, solve_coupled
-from metriclab.solver.dual import TOLERANCE
-from metriclab.solver.omega import FullCoupling
-from metriclab.solver.pairs import pair_constraints
+from metriclab.solvers.coupled import MAX_ROUNDS, CoupledSolution, solve_coupled
+from metriclab.solvers.dual import TOLERANCE
+from metriclab.solvers.omega import FullCoupling
 from metriclab.threads import single_blas_thread
 
 

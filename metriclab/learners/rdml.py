@@ -5,11 +5,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from metriclab.constraints.hinges import Constraints
+from metriclab.constraints.pairs import pair_constraints
 from metriclab.learners.base import MetricLearner, as_seed
-from metriclab.solver.constraints import Constraints
-from metriclab.solver.dual import MAX_ITER, TOLERANCE, solve
-from metriclab.solver.pairs import pair_constraints
-from metriclab.solver.stochastic import online_descent
+from metriclab.solvers.dual import MAX_ITER, TOLERANCE, solve
+from metriclab.solvers.stochastic import online_descent
 from metriclab.threads import single_blas_thread
 
 

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from metriclab.arrays import Bools, Floats, Ints
+from metriclab.constraints.triplets import Triplets, draw_triplets
 from metriclab.data.labels import UNKNOWN
 from metriclab.data.relations import Relation, as_relations
 from metriclab.errors import InputError
 from metriclab.learners.base import as_seed
 from metriclab.learners.mrml import MRML
-from metriclab.solver.dual import MAX_ITER, TOLERANCE
-from metriclab.solver.triplets import Triplets, draw_triplets
+from metriclab.solvers.dual import MAX_ITER, TOLERANCE
 
 
 class SPML(MRML):

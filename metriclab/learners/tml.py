@@ -7,15 +7,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from metriclab.arrays import Floats
+from metriclab.constraints.guesses import guess_labels, with_guessed_pairs
+from metriclab.constraints.hinges import Constraints
+from metriclab.constraints.pairs import pair_constraints
 from metriclab.learners.base import MetricLearner, as_seed
 from metriclab.learners.tasks import split_tasks
-from metriclab.solver.constraints import Constraints
-from metriclab.solver.coupled import MAX_ROUNDS, CoupledSolution, solve_coupled
-from metriclab.solver.dual import TOLERANCE, solve
-from metriclab.solver.guessing import guess_labels, with_guessed_pairs
-from metriclab.solver.omega import SourceCoupling
-from metriclab.solver.pairs import pair_constraints
-from metriclab.solver.stochastic import online_descent
+from metriclab.solvers.coupled import MAX_ROUNDS, CoupledSolution, solve_coupled
+from metriclab.solvers.dual import TOLERANCE, solve
+from metriclab.solvers.omega import SourceCoupling
+from metriclab.solvers.stochastic import online_descent
 from metriclab.threads import single_blas_thread
 
 ONLINE_STEPS = 5000

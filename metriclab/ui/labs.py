@@ -10,16 +10,16 @@ from pathlib import Path
 from typing import Any
 
 from metriclab.data.dataset import Dataset, TaskData
-from metriclab.data.load import load
-from metriclab.data.samples import SAMPLES, load_sample
 from metriclab.evaluation.experiments import study_of
 from metriclab.evaluation.relational import LARGE, RelationalStudy
 from metriclab.evaluation.scoring import Result, score, score_fit
 from metriclab.evaluation.settings import Settings
 from metriclab.evaluation.study import Fit, Progress
-from metriclab.figures.comparison import Fitted, Scene, Side
+from metriclab.explore.figures.comparison import Fitted, Scene, Side
 from metriclab.learners.registry import METHODS
 from metriclab.memo import Memo
+from metriclab.reading.load import load
+from metriclab.reading.samples import SAMPLES, load_sample
 from metriclab.ui.overflow import here_or_elsewhere
 
 FIRST_SAMPLE = "countries"

@@ -89,7 +89,7 @@ class Projector:
     def _ask_worker(self, job: Job) -> Floats | str:
         if self._worker is None or self._worker.poll() is not None:
             # A module, since multiprocessing would run the Streamlit script again in the child.
-            command = [sys.executable, "-P", "-m", "metriclab.figures.manifold"]
+            command = [sys.executable, "-P", "-m", "metriclab.explore.manifold"]
             one_thread = os.environ | {"OMP_NUM_THREADS": "1", "NUMBA_NUM_THREADS": "1"}
             self._worker = subprocess.Popen(
                 command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=one_thread

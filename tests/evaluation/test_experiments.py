@@ -13,7 +13,7 @@ from metriclab.evaluation.experiments import study_of, sweep
 from metriclab.evaluation.multitask import accuracy_per_task
 from metriclab.evaluation.scoring import score
 from metriclab.learners.registry import METHODS, RELATIONAL_METHODS, TASK_METHODS
-from metriclab.solver.omega import correlation_form
+from metriclab.solvers.omega import correlation_form
 
 
 def accuracies(data, methods=None, **options):

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from metriclab import MTML, RDML, TML
-from metriclab.solver.guessing import guess_labels
-from metriclab.solver.omega import SourceCoupling, correlation_form
-from metriclab.solver.pairs import pair_constraints
-from metriclab.ui.transfer_controls import LAM1S, RATIOS
+from metriclab.constraints.guesses import guess_labels
+from metriclab.constraints.pairs import pair_constraints
+from metriclab.solvers.omega import SourceCoupling, correlation_form
+from metriclab.ui.widgets.transfer_controls import LAM1S, RATIOS
 from tests.oracles import joint_mtml, joint_tml, metric_problem
 
 LAMBDAS = [

@@ -3,7 +3,7 @@ from functools import partial
 
 import pytest
 
-from metriclab.figures.comparison import Side
+from metriclab.explore.figures.comparison import Side
 from metriclab.ui import overflow
 from metriclab.ui.labs import Lab, sample_lab
 from metriclab.ui.overflow import here_or_elsewhere

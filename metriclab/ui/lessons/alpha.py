@@ -6,21 +6,21 @@ import numpy as np
 import streamlit as st
 
 from metriclab.arrays import Floats
+from metriclab.constraints.triplets import LABELS
 from metriclab.evaluation.relational import RelationalTrial
 from metriclab.evaluation.settings import preset_settings
 from metriclab.evaluation.sources import mean_triplet_loss
-from metriclab.figures.comparison import BY_CLASS, Side
-from metriclab.figures.lessons.learning import HEIGHT, sweep_figure, weights_figure
-from metriclab.figures.projection import frame, principal_view
-from metriclab.figures.scatter import embedding_figure
-from metriclab.figures.style import BLUE, GREY, RED, Figure
+from metriclab.explore.figures.comparison import BY_CLASS, Side
+from metriclab.explore.figures.lessons.learning import HEIGHT, sweep_figure, weights_figure
+from metriclab.explore.figures.scatter import embedding_figure
+from metriclab.explore.figures.style import BLUE, GREY, RED, Figure
+from metriclab.explore.projection import frame, principal_view
 from metriclab.learners.registry import METHODS
-from metriclab.solver.triplets import LABELS
 from metriclab.ui.labs import sample_lab
 from metriclab.ui.lessons.layout import show_formula, show_plots, suggest
-from metriclab.ui.live import LiveSliders, Slider, Values, even_stops
-from metriclab.ui.scores import show_scores
-from metriclab.ui.state import PageState
+from metriclab.ui.panels.scores import show_scores
+from metriclab.ui.widgets.live import LiveSliders, Slider, Values, even_stops
+from metriclab.ui.widgets.state import PageState
 
 TITLE = "α: labels against relations"
 SAMPLE = "three_relations"

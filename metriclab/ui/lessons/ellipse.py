@@ -5,14 +5,14 @@ import streamlit as st
 
 from metriclab.arrays import Floats, Ints
 from metriclab.data.labels import hide, labelled_rows
-from metriclab.evaluation.knn import K, vote
 from metriclab.evaluation.splits import stratified_folds
-from metriclab.figures.lessons.geometry import neighbourhood_figures
-from metriclab.figures.style import Figure
-from metriclab.solver.psd import psd_root
+from metriclab.explore.figures.lessons.geometry import neighbourhood_figures
+from metriclab.explore.figures.style import Figure
+from metriclab.neighbours.vote import K, vote
+from metriclab.solvers.psd import psd_root
 from metriclab.ui.lessons.layout import show_formula, show_plots, suggest
-from metriclab.ui.live import LiveSliders, Slider, Values, even_stops
-from metriclab.ui.state import PageState
+from metriclab.ui.widgets.live import LiveSliders, Slider, Values, even_stops
+from metriclab.ui.widgets.state import PageState
 
 TITLE = "A metric is an ellipse"
 WEIGHTS = even_stops(0.1, 4, 40)

@@ -7,22 +7,22 @@ import numpy as np
 import streamlit as st
 
 from metriclab.arrays import Floats
+from metriclab.constraints.triplets import label_triplets
 from metriclab.evaluation.relational import RelationalTrial
 from metriclab.evaluation.settings import preset_settings
 from metriclab.evaluation.sources import mean_triplet_loss
-from metriclab.figures.comparison import Side
-from metriclab.figures.lessons.learning import descent_figure, sweep_figure
-from metriclab.figures.style import BLUE, GREY, Figure
+from metriclab.explore.figures.comparison import Side
+from metriclab.explore.figures.lessons.learning import descent_figure, sweep_figure
+from metriclab.explore.figures.style import BLUE, GREY, Figure
 from metriclab.learners.mrml import MRML
 from metriclab.learners.registry import METHODS
-from metriclab.solver.stochastic import BATCH_SIZE, Steps
-from metriclab.solver.triplets import label_triplets
+from metriclab.solvers.stochastic import BATCH_SIZE, Steps
 from metriclab.ui.labs import sample_lab
 from metriclab.ui.lessons.alpha import RELATIONS, SAMPLE
 from metriclab.ui.lessons.layout import show_formula, show_plots, suggest
-from metriclab.ui.live import LiveSliders, Slider, Values, chart
-from metriclab.ui.scores import show_scores
-from metriclab.ui.state import PageState
+from metriclab.ui.panels.scores import show_scores
+from metriclab.ui.widgets.live import LiveSliders, Slider, Values, chart
+from metriclab.ui.widgets.state import PageState
 
 TITLE = "λ and the number of constraints"
 SETTINGS = preset_settings("paper", alpha=0, without=tuple(RELATIONS))

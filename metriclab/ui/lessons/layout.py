@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from metriclab.figures.style import Figure
-from metriclab.ui.live import LiveSliders, Values, chart
+from metriclab.explore.figures.style import Figure
+from metriclab.ui.widgets.live import LiveSliders, Values, chart
 
 
 def show_plots(

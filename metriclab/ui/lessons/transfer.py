@@ -7,15 +7,15 @@ import streamlit as st
 
 from metriclab.arrays import Floats
 from metriclab.evaluation.settings import preset_settings
-from metriclab.figures.comparison import Side
-from metriclab.figures.lessons.learning import HEIGHT, sweep_figure, task_weights_figure
-from metriclab.figures.matrices import omega_figure
-from metriclab.figures.style import BLUE, GREY, Figure
+from metriclab.explore.figures.comparison import Side
+from metriclab.explore.figures.lessons.learning import HEIGHT, sweep_figure, task_weights_figure
+from metriclab.explore.figures.matrices import omega_figure
+from metriclab.explore.figures.style import BLUE, GREY, Figure
 from metriclab.ui.labs import sample_lab
 from metriclab.ui.lessons.layout import show_formula, show_plots, suggest
-from metriclab.ui.live import LiveSliders, Slider, Values, count_stops, log_stops
-from metriclab.ui.scores import show_scores
-from metriclab.ui.state import PageState
+from metriclab.ui.panels.scores import show_scores
+from metriclab.ui.widgets.live import LiveSliders, Slider, Values, count_stops, log_stops
+from metriclab.ui.widgets.state import PageState
 
 TITLE = "Transfer and the signs of Ω"
 SAMPLE = "planted_tasks"

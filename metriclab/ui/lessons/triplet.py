@@ -4,12 +4,12 @@ import numpy as np
 import streamlit as st
 
 from metriclab.arrays import Floats
-from metriclab.figures.lessons.geometry import hinge_figure, triplet_figure
-from metriclab.figures.style import Figure
-from metriclab.solver.constraints import Constraints
+from metriclab.constraints.hinges import Constraints
+from metriclab.explore.figures.lessons.geometry import hinge_figure, triplet_figure
+from metriclab.explore.figures.style import Figure
 from metriclab.ui.lessons.layout import show_formula, show_plots, suggest
-from metriclab.ui.live import LiveSliders, Slider, Values, even_stops
-from metriclab.ui.state import PageState
+from metriclab.ui.widgets.live import LiveSliders, Slider, Values, even_stops
+from metriclab.ui.widgets.state import PageState
 
 TITLE = "A triplet and its hinge loss"
 WEIGHTS = even_stops(0.3, 3, 28)

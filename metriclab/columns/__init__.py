@@ -1,0 +1,1 @@
+"""From a data set to numbers: encoding, relational context and scaling."""

@@ -1,0 +1,137 @@
+"""Relational context: what the relations know about each entity, as columns."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+
+from metriclab.arrays import Floats
+from metriclab.columns.graph import Graph
+from metriclab.columns.rescal import rescal_factors
+from metriclab.columns.shares import class_shares
+from metriclab.data.labels import encode_labels, labelled_rows
+from metriclab.data.relations import Links, as_relations
+from metriclab.errors import InputError
+
+BLOCKS = ("degrees", "neighbours", "classes", "propagation")
+MAX_CLASSES = 50
+MAX_CHANNELS = 100
+MAX_SHARE_COLUMNS = 100
+
+
+class RelationalContext(BaseEstimator):
+    """Builds these blocks of columns from X, the known labels and the relations:
+
+    - `degrees`: the log degree overall, of the neighbours, and in each relation
+    - `neighbours`: the neighbours' mean of each column of X
+    - `classes`: the neighbours' class shares, overall and in each relation
+    - `propagation`: class shares two hops away, and propagated over six hops
+    - `rescal`: `rank` RESCAL factors, which are comparable within one call only
+
+    Label-derived columns are cross-fitted: no row sees its own label. X may have no columns.
+    `fit` fixes which columns there are; `transform` computes them for a whole data set.
+    """
+
+    def __init__(
+        self, blocks: Sequence[str] = BLOCKS, rank: int = 10, random_state: int = 0
+    ) -> None:
+        self.blocks = blocks
+        self.rank = rank
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: ArrayLike | None, relations: Mapping[str, Any]) -> Self:
+        self._lay_out(X, y, relations)
+        return self
+
+    def fit_transform(
+        self, X: ArrayLike, y: ArrayLike | None, relations: Mapping[str, Any]
+    ) -> Floats:
+        return self._compute(X, y, relations, self._lay_out(X, y, relations))
+
+    def transform(self, X: ArrayLike, y: ArrayLike | None, relations: Mapping[str, Any]) -> Floats:
+        if missing := [name for name in self.directions_ if name not in relations]:
+            raise InputError(f"The data lacks the relation {missing[0]!r}, which the model needs.")
+        n = np.shape(X)[0]
+        checked = as_relations({name: relations[name] for name in self.directions_}, n)
+        for name, relation in checked.items():
+            if isinstance(relation, Links):
+                checked[name] = replace(relation, directed=self.directions_[name])
+        return self._compute(X, y, relations, Graph(checked, n))
+
+    def get_feature_names_out(self, input_features: None = None) -> np.ndarray:
+        return np.array(self.names_, dtype=object)
+
+    def _lay_out(self, X: ArrayLike, y: ArrayLike | None, relations: Mapping[str, Any]) -> Graph:
+        if unknown := set(self.blocks) - {*BLOCKS, "rescal"}:
+            raise InputError(f"There is no context block {unknown.pop()!r}; there are {BLOCKS}.")
+        n, n_features = np.shape(X)
+        useful = {name: r for name, r in as_relations(relations, n).items() if not r.is_trivial}
+        self.directions_ = {name: bool(relation.directed) for name, relation in useful.items()}
+        graph = Graph(useful, n)
+        reach = {title: np.count_nonzero(c.degrees) for title, c in graph.channels.items()}
+        widest = sorted(reach, key=lambda title: -reach[title])[:MAX_CHANNELS]
+        self.channels_ = widest if len(widest) > 1 else []
+        labels = np.empty(0) if y is None else np.asarray(y)[labelled_rows(encode_labels(y))]
+        frequent = pd.Series(labels).value_counts(sort=False).nlargest(MAX_CLASSES)
+        self.classes_ = frequent.index.tolist() if len(frequent) > 1 else []
+
+        features = (
+            X.columns if isinstance(X, pd.DataFrame) else [f"x{i}" for i in range(n_features)]
+        )
+        shown, sharing = self.classes_[: self._n_shown], self._sharing_channels
+        names = {
+            "degrees": [
+                "degree",
+                "neighbours' degree",
+                *(f"degree in {c}" for c in self.channels_),
+            ],
+            "neighbours": [f"neighbours' {feature}" for feature in features],
+            "classes": [f"{c} among {view}" for view in ("neighbours", *sharing) for c in shown],
+            "propagation": [
+                f"{c} {view}" for view in ("two hops away", "propagated") for c in shown
+            ],
+            "rescal": [f"RESCAL {number + 1}" for number in range(self.rank)],
+        }
+        chosen = [block for block in names if block in self.blocks and useful]
+        self.names_ = [name for block in chosen for name in names[block]]
+        self.column_blocks_ = [block for block in chosen for _ in names[block]]
+        return graph
+
+    @property
+    def _n_shown(self) -> int:
+        """Of two classes, the share of one says it all."""
+        return 1 if len(self.classes_) == 2 else len(self.classes_)
+
+    @property
+    def _sharing_channels(self) -> list[str]:
+        return self.channels_[: MAX_SHARE_COLUMNS // max(len(self.classes_), 1)]
+
+    def _compute(
+        self, X: ArrayLike, y: ArrayLike | None, relations: Mapping[str, Any], graph: Graph
+    ) -> Floats:
+        n, blocks = np.shape(X)[0], set(self.column_blocks_)
+        if unmatched := set(self.channels_) - set(graph.channels):
+            raise InputError(f"{unmatched.pop()!r} is not the kind of relation that was fitted.")
+        parts: list[Floats] = [np.empty((n, 0), np.float32)]
+        if "degrees" in blocks:
+            overall = np.log1p(sum(channel.degrees for channel in graph.channels.values()))
+            parts += [overall, graph.average(overall)]
+            parts += [np.log1p(graph.channels[title].degrees) for title in self.channels_]
+        if "neighbours" in blocks:
+            parts.append(graph.average(np.ascontiguousarray(X, dtype=np.float32)))
+        if blocks & {"classes", "propagation"}:
+            codes = pd.Index(self.classes_).get_indexer([None] * n if y is None else y)
+            channels = [graph.channels[title] for title in self._sharing_channels]
+            shares = class_shares(graph, channels, codes, len(self.classes_), self.random_state)
+            for block, views in (("classes", shares[:, :-2]), ("propagation", shares[:, -2:])):
+                if block in blocks:
+                    parts.append(views[:, :, : self._n_shown].reshape(n, -1))
+        if "rescal" in blocks:
+            used = as_relations({name: relations[name] for name in self.directions_}, n)
+            factors = rescal_factors(used, self.rank, self.random_state).astype(np.float32)
+            parts.append(np.pad(factors, [(0, 0), (0, self.rank - factors.shape[1])]))
+        return np.column_stack(parts)

@@ -1,0 +1,71 @@
+"""Cross-fitted class shares among an entity's neighbours, near and far.
+
+Labelled rows are dealt into folds by position alone. A row's shares are computed with its whole
+fold hidden, so its own label cannot come back to it through a two-step path or a group's mean.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from joblib import Parallel, delayed
+
+from metriclab.arrays import Floats, Ints
+from metriclab.columns.graph import Channel, Graph
+from metriclab.data.labels import UNKNOWN, labelled_rows
+
+N_FOLDS = 10
+LARGE = 50_000  # entities, above which half as many folds hide few enough labels
+N_HOPS = 6
+DECAY = 0.8
+CELLS_AT_ONCE = 2**24
+
+
+def class_shares(
+    graph: Graph, channels: Sequence[Channel], codes: Ints, n_classes: int, seed: int
+) -> Floats:
+    """Each class's share less its overall share, of shape (entities, views, classes).
+
+    The views are: all neighbours, each of `channels`, two hops away, and propagated. Shares shrink
+    towards zero where few labels are in reach.
+    """
+    n, labelled = len(codes), labelled_rows(codes)
+    n_folds = N_FOLDS if n <= LARGE else N_FOLDS // 2
+    folds = np.where(
+        codes == UNKNOWN, n_folds, np.random.default_rng(seed).integers(n_folds, size=n)
+    )
+    shares = np.zeros((n, len(channels) + 3, n_classes), np.float32)
+
+    def fill(batch: Ints) -> None:
+        seen = np.zeros((n, len(batch), n_classes), np.float32)
+        seen[labelled, :, codes[labelled]] = folds[labelled, None] != batch
+        counts = seen.sum(axis=0)
+        overall = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+        rows = np.flatnonzero(np.isin(folds, batch))
+        places = np.searchsorted(batch, folds[rows])
+        for view, (sums, damping) in enumerate(_views(graph, channels, seen.reshape(n, -1))):
+            own = sums.reshape(seen.shape)[rows, places]
+            total = own.sum(axis=1, keepdims=True)
+            shares[rows, view] = (own - total * overall[places]) / (total + damping)
+
+    present = np.unique(folds)
+    n_batches = min(1 + n * n_classes * len(present) // CELLS_AT_ONCE, len(present))
+    batches = np.array_split(present, n_batches)
+    Parallel(min(n_batches, 2), backend="threading")(map(delayed(fill), batches))
+    return shares
+
+
+def _views(
+    graph: Graph, channels: Sequence[Channel], seen: Floats
+) -> Iterator[tuple[Floats, float]]:
+    """Sums of labels, each with the weight of labels at which its shares count half."""
+    hop = graph.average(seen)
+    yield hop * graph.strength[:, None], 0.5
+    for channel in channels:
+        yield channel.relation.sum_neighbours(seen), 0.5
+    propagated = hop
+    for distance in range(1, N_HOPS):
+        hop = graph.average(hop)
+        propagated += DECAY**distance * hop
+        if distance == 1:
+            yield hop, 0.02
+    yield propagated, 0.02

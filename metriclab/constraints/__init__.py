@@ -1,0 +1,1 @@
+"""What a metric is asked for: triplets and pairs, from labels, links and guesses."""

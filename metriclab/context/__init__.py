@@ -1,1 +1,0 @@
-"""Columns that say what the relations know about each entity."""

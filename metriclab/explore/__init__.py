@@ -1,0 +1,1 @@
+"""Caches, projections, selections and figures, for the app and for notebooks."""

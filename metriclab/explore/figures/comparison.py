@@ -1,0 +1,156 @@
+"""A before and an after, on the same rows: everything that the explorer draws from."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from metriclab.arrays import Bools, Floats, Ints, Texts
+from metriclab.data.dataset import Dataset, RelationalData, TaskData
+from metriclab.data.labels import UNKNOWN
+from metriclab.evaluation.settings import Settings
+from metriclab.evaluation.splits import stratified_order
+from metriclab.evaluation.study import Fit, Trial
+from metriclab.explore.figures.scatter import Group, Marks
+from metriclab.explore.figures.style import BLUE, CLASS_COLOURS, GREY, RED, class_colour, plain
+from metriclab.explore.projection import neighbours_kept
+from metriclab.neighbours.search import nearest
+
+MAX_POINTS = 5000
+MAX_LINKS = 1500
+BY_CLASS, BY_VERDICT, BY_CHANGE = "class", "right or wrong", "neighbourhood change"
+
+
+@dataclass(frozen=True)
+class Side:
+    """A method at some settings."""
+
+    title: str
+    method: str
+    settings: Settings
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    side: Side
+    trial: Trial
+    fit: Fit
+
+    def neighbours(self, row: int) -> tuple[Ints, Floats]:
+        """A row's k nearest training rows, itself left out, and their distances."""
+        training = self.trial.training_rows[self.trial.training_rows != row]
+        found, squared = nearest(
+            self.fit.embed(np.array([row])), self.fit.embed(training), self.side.settings.k
+        )
+        return training[found[0]], np.sqrt(squared[0])
+
+    def contributions(self, row: int, others: Ints) -> Floats:
+        """Each column's share of the squared distances from `row` to `others`: vᵢ (Mv)ᵢ."""
+        differences = self.fit.columns.values[others] - self.fit.columns.values[row]
+        parts = (differences * (differences @ self.fit.metric)).sum(axis=0)
+        return parts / (parts.sum() or 1)
+
+
+class Scene:
+    """The rows to plot. Above the limit they are a stratified sample."""
+
+    def __init__(self, data: Dataset, rows: Ints) -> None:
+        self.data, self.n_rows = data, len(rows)
+        if len(rows) > MAX_POINTS:
+            rows = np.sort(rows[stratified_order(data.codes[rows] + 1, seed=0)[:MAX_POINTS]])
+        self.rows = rows
+
+    @cached_property
+    def hover(self) -> Texts:
+        prefix = "row " if isinstance(self.data, TaskData) else ""
+        names, labels = (
+            self.data.names[self.rows],
+            self.data.class_names(self.data.codes[self.rows]),
+        )
+        texts = [
+            f"{prefix}{plain(n)}<br>{plain(label or 'no label')}"
+            for n, label in zip(names, labels, strict=True)
+        ]
+        return np.array(texts, dtype=object)
+
+    def places(self, rows: Ints) -> Ints:
+        """Where each of `rows` is in the plot, or −1 if it is not."""
+        places = np.searchsorted(self.rows, rows).clip(max=len(self.rows) - 1)
+        return np.where(self.rows[places] == rows, places, -1)
+
+    def held_out(self, trial: Trial) -> Bools:
+        return (trial.codes[self.rows] == UNKNOWN) & (self.data.codes[self.rows] != UNKNOWN)
+
+    def groups(self, colour_by: str, fitted: Fitted, other: Fitted) -> list[Group]:
+        """`colour_by` is one of the BY_ names, or "column: " and a feature's name."""
+        if colour_by == BY_CLASS:
+            return _categories(self.data.codes[self.rows], self.data.classes, "no label")
+        if colour_by == BY_CHANGE:
+            kept = neighbours_kept(fitted.fit.embed(self.rows), other.fit.embed(self.rows), None)
+            return [Group("share of neighbours changed", np.arange(len(kept)), 1 - kept)]
+        if colour_by == BY_VERDICT:
+            return self._verdicts(fitted)
+        name = colour_by.removeprefix("column: ")
+        column = self.data.features[name].iloc[self.rows]
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            return _categories(column.cat.codes.to_numpy(), column.cat.categories.tolist(), "blank")
+        filled = np.flatnonzero(column.notna())
+        blank = [Group("blank", np.flatnonzero(column.isna()), GREY)] if column.hasnans else []
+        return [Group(name, filled, column.to_numpy()[filled]), *blank]
+
+    def links(self, name: str | None) -> Ints:
+        """A sample of a relation's pairs that have both ends in the plot, as places."""
+        relation = (
+            self.data.relations.get(name or "") if isinstance(self.data, RelationalData) else None
+        )
+        if relation is None:
+            return np.empty((0, 2), dtype=np.intp)
+        shown = relation.among(self.rows)
+        if shown.is_trivial:
+            return np.empty((0, 2), dtype=np.intp)
+        pairs = np.column_stack(shown.draw_pairs(np.random.default_rng(0), 20 * MAX_LINKS))
+        return pd.DataFrame(np.sort(pairs)).drop_duplicates().to_numpy()[:MAX_LINKS]
+
+    def marks(self, groups: list[Group], fitted: Fitted, selected: Ints, links: Ints) -> Marks:
+        """One selected row is joined to the neighbours that vote on it. Filled points lead each
+        group, since the legend copies the first."""
+        places = self.places(selected)
+        if len(selected) == 1 and places[0] >= 0 and len(fitted.trial.training_rows):
+            near = self.places(fitted.neighbours(selected[0])[0])
+            links = np.vstack(
+                [links, np.column_stack(np.broadcast_arrays(places, near[near >= 0]))]
+            )
+        held = self.held_out(fitted.trial)
+        groups = [
+            group.reordered(np.argsort(held[group.places], kind="stable")) for group in groups
+        ]
+        return Marks(self.rows, self.hover, held, groups, places[places >= 0], links)
+
+    def _verdicts(self, fitted: Fitted) -> list[Group]:
+        held = self.held_out(fitted.trial)
+        places, right = np.flatnonzero(held), np.empty(0, dtype=bool)
+        if len(places):
+            ballot = fitted.trial.classify(fitted.fit, self.rows[places], fitted.side.settings.k)
+            right = ballot.winners == self.data.codes[self.rows[places]]
+        return [
+            Group("not held out", np.flatnonzero(~held), GREY),
+            Group("right", places[right], BLUE),
+            Group("wrong", places[~right], RED),
+        ]
+
+
+def _categories(codes: Ints, names: list[str] | tuple[str, ...], blank: str) -> list[Group]:
+    """A group for each value, or for the most frequent if there are more than colours."""
+    present, sizes = np.unique(codes[codes >= 0], return_counts=True)
+    shown = np.sort(present[np.argsort(-sizes, kind="stable")[: len(CLASS_COLOURS)]])
+    many = len(names) > len(CLASS_COLOURS)
+    groups = [
+        Group(blank, np.flatnonzero(codes < 0), GREY),
+        Group("other", np.flatnonzero((codes >= 0) & ~np.isin(codes, shown)), "#B9BDC4"),
+        *(
+            Group(str(names[c]), np.flatnonzero(codes == c), class_colour(i if many else c))
+            for i, c in enumerate(shown)
+        ),
+    ]
+    return [group for group in groups if len(group.places)]

@@ -1,0 +1,136 @@
+"""Matrices as heat maps."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from metriclab.arrays import Floats, Ints
+from metriclab.explore.figures.style import (
+    DIVERGING,
+    NEUTRAL,
+    SEQUENTIAL,
+    Figure,
+    axis,
+    figure,
+    plain,
+    shortened,
+)
+from metriclab.solvers.omega import correlation_form
+
+NAMED_ROWS, NAMED_COLUMNS = 48, 20
+WRITTEN_CELLS = 12  # up to this many rows, the numbers are written in the cells
+
+
+def heat_map(
+    matrix: Floats,
+    rows: Sequence[str],
+    columns: Sequence[str],
+    title: str,
+    *,
+    axes: tuple[str, str] = ("column", "column"),
+    reach: float | None = None,
+    digits: str = ".2g",
+    height: int = 380,
+    **trace: Any,
+) -> Figure:
+    """Diverging colours centred on zero. Cells are numbered, so that a click can name one."""
+    reach = reach or float(np.abs(matrix).max()) or 1.0
+    cells = {
+        "type": "heatmap",
+        "z": matrix,
+        "zmin": -reach,
+        "zmax": reach,
+        "colorscale": DIVERGING,
+        "meta": {"neutral": NEUTRAL},
+        "colorbar": {"thickness": 10, "outlinewidth": 0},
+        "hovertext": [
+            [f"{row}<br>{column}" for column in map(plain, columns)] for row in map(plain, rows)
+        ]
+        if matrix.size <= 64**2
+        else None,
+        "hoverinfo": "text+z",
+        "zhoverformat": ".3g",
+        **(
+            {"texttemplate": f"%{{z:{digits}}}", "xgap": 1, "ygap": 1}
+            if len(rows) <= WRITTEN_CELLS
+            else {}
+        ),
+        **trace,
+    }
+    return figure(
+        [cells],
+        plain(title),
+        height,
+        xaxis=_named_axis(axes[1], columns),
+        yaxis=_named_axis(axes[0], rows, autorange="reversed"),
+    )
+
+
+def metric_figure(metric: Floats, names: Sequence[str], title: str, height: int = 460) -> Figure:
+    plot = heat_map(metric, names, names, title, height=height, texttemplate="")
+    if len(names) > NAMED_COLUMNS:
+        plot["layout"]["xaxis"] = axis("column, in the same order", showticklabels=False, ticks="")
+        plot["layout"]["height"] = max(height, 70 + 11 * min(len(names), NAMED_ROWS))
+    return plot
+
+
+def omega_figure(
+    omega: Floats, tasks: Sequence[str], raw: bool, height: int = 380, target_last: bool = True
+) -> Figure:
+    title = "Ω, raw" if raw else "Ω, as correlations"
+    matrix, reach = (omega, None) if raw else (correlation_form(omega), 1.0)
+    # Zeros by assumption stay blank, and a crowded map drops its leading zeros.
+    text = [[f"{cell:.2g}" if raw else f"{cell:z.2f}" for cell in row] for row in matrix]
+    if len(tasks) > 6:
+        text = [[cell.replace("0.", ".", 1).replace("1.00", "1") for cell in row] for row in text]
+    written = np.where(omega == 0, "", text)
+    cells: dict[str, Any] = (
+        {"text": written, "texttemplate": "%{text}"} if len(tasks) <= WRITTEN_CELLS else {}
+    )
+    axes = "task", "task, the target last" if target_last else "task, similar ones together"
+    plot = heat_map(matrix, tasks, tasks, title, axes=axes, reach=reach, height=height, **cells)
+    if max(map(len, tasks)) * len(tasks) > 40:  # left to itself, Plotly lets the names touch
+        plot["layout"]["xaxis"]["tickangle"] = 35
+    return plot
+
+
+def confusion_figure(truth: Ints, predicted: Ints, classes: Sequence[str], title: str) -> Figure:
+    present, places = np.unique([truth, predicted], return_inverse=True)
+    counts = np.zeros((len(present), len(present)))
+    np.add.at(counts, tuple(places.reshape(2, -1)), 1)
+    names, axes = [classes[code] for code in present], ("true class", "predicted class")
+    return heat_map(
+        counts, names, names, title, axes=axes, digits="d", zmin=0, colorscale=SEQUENTIAL
+    )
+
+
+def accuracy_grid(accuracies: Floats, axes: Mapping[str, Sequence[float]], title: str) -> Figure:
+    """`axes` are the rows' and the columns' titles, with their values. NaN leaves a cell blank."""
+    (down, rows), (across, columns) = (
+        (name, [f"{v:g}" for v in values]) for name, values in axes.items()
+    )
+    percents = np.where(np.isnan(accuracies), None, 100 * accuracies)  # type: ignore[call-overload]
+    scale: dict[str, Any] = {"z": percents, "zmin": None, "zmax": None, "colorscale": SEQUENTIAL}
+    return heat_map(
+        accuracies,
+        rows,
+        columns,
+        title,
+        axes=(down, across),
+        reach=1,
+        digits=".1f",
+        height=520,
+        **scale,
+    )
+
+
+def _named_axis(title: str, names: Sequence[str], **options: Any) -> dict[str, Any]:
+    step = 1 + (len(names) - 1) // NAMED_ROWS
+    ticks = {
+        "tickvals": list(range(0, len(names), step)),
+        "ticktext": [plain(shortened(name, 34)) for name in names[::step]],
+    }
+    return axis(
+        title, **ticks, tickfont={"size": 10}, ticks="", showgrid=False, zeroline=False, **options
+    )

@@ -1,0 +1,38 @@
+"""From an embedding to a picture of it."""
+
+import numpy as np
+
+from metriclab.arrays import Floats
+from metriclab.neighbours.search import nearest_others
+
+N_NEIGHBOURS = 10
+N_PROBES = 200
+
+
+def principal_view(points: Floats, dimensions: int = 2) -> Floats:
+    """The leading principal components, padded with zeros if there are too few."""
+    centred = points - points.mean(axis=0)
+    axes = np.linalg.eigh(centred.T @ centred).eigenvectors[:, ::-1][:, :dimensions]
+    axes = axes * np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(axes.shape[1])])
+    return np.pad(centred @ axes, [(0, 0), (0, dimensions - axes.shape[1])])
+
+
+def frame(picture: Floats, like: Floats | None = None) -> Floats:
+    """Turn or mirror a picture to match another (Procrustes), and scale it to fill ±1."""
+    picture = picture - picture.mean(axis=0)
+    if like is not None:
+        left, _, right = np.linalg.svd(picture.T @ like)
+        picture = picture @ left @ right
+    picture = picture - (picture.max(axis=0) + picture.min(axis=0)) / 2
+    return picture / (np.abs(picture).max() or 1)
+
+
+def neighbours_kept(points: Floats, others: Floats, probes: int | None = N_PROBES) -> Floats:
+    """For evenly spread rows (all if `probes` is None), the share of the ten nearest neighbours in
+    `others` that are as near as the ten nearest in `points`. Ties count as kept."""
+    rows = np.arange(0, len(points), max(len(points) // probes, 1) if probes else 1)
+    tenth = points[nearest_others(points, rows, N_NEIGHBOURS)[:, -1]] - points[rows]
+    found = points[nearest_others(others, rows, N_NEIGHBOURS)] - points[rows, None]
+    return (np.vecdot(found, found) <= np.vecdot(tenth, tenth)[:, None] * (1 + 1e-9) + 1e-18).mean(
+        axis=1
+    )

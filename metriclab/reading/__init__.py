@@ -1,0 +1,1 @@
+"""From files to a data set: formats, the roles of their columns, and assembly."""

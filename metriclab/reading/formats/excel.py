@@ -1,0 +1,71 @@
+"""Excel and OpenDocument workbooks: a sheet a table."""
+
+import io
+import zipfile
+from typing import Any
+
+import pyarrow as pa
+from python_calamine import CalamineWorkbook
+
+from metriclab.phrases import quoted
+from metriclab.reading import limits
+from metriclab.reading.formats.frames import cell_text
+from metriclab.reading.formats.grid import table_from_grid
+from metriclab.reading.formats.sheet_layout import SheetLayout, ods_layouts, xlsx_layout
+from metriclab.reading.table import Table
+
+
+def read_workbook(
+    content: bytes, name: str, origin: str, allowance: limits.UnpackingAllowance
+) -> list[Table]:
+    ods = _survey(content, origin, allowance) if content.startswith(b"PK") else {}
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    limits.check_table_count(origin, len(workbook.sheet_names))
+    sheets = {s: rows for s in workbook.sheet_names if (rows := _rows(workbook, s, ods.get(s)))}
+    return [
+        table_from_grid(
+            _grid(rows), sheet if len(sheets) > 1 else name, f"{origin}, sheet {quoted(sheet)}"
+        )
+        for sheet, rows in sheets.items()
+    ]
+
+
+def _rows(workbook: CalamineWorkbook, name: str, ods: SheetLayout | None) -> list[list[Any]]:
+    """A sheet's cells. A cell merged down a column stands for every row that it covers."""
+    sheet = workbook.get_sheet_by_name(name, load_merged_cells=not ods)
+    rows = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, right) in ods.merges if ods else sheet.merged_cell_ranges:
+        for row in rows[top + 1 : bottom + 1]:
+            if left == right < len(row):
+                row[left] = rows[top][left]
+    return rows
+
+
+def _grid(rows: list[list[Any]]) -> list[pa.ChunkedArray]:
+    """One stray cell makes many blank columns, so those share an array."""
+    blank = pa.chunked_array([[""] * len(rows)])
+    return [
+        blank
+        if column.count("") == len(column)
+        else pa.chunked_array([list(map(cell_text, column))], pa.string())
+        for column in zip(*rows, strict=True)
+    ]
+
+
+def _survey(
+    content: bytes, origin: str, allowance: limits.UnpackingAllowance
+) -> dict[str, SheetLayout]:
+    """Check a zipped workbook's size, and give the layouts of its OpenDocument sheets.
+
+    Calamine fills in the whole rectangle, so one cell in a far corner would exhaust memory.
+    """
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        allowance.spend(sum(member.file_size for member in archive.infolist()))
+        names = archive.namelist()
+        ods = ods_layouts(archive.open("content.xml")) if "content.xml" in names else {}
+        xlsx = [xlsx_layout(archive.read(n)) for n in names if n.startswith("xl/worksheets/")]
+    for sheet in (*ods.values(), *xlsx):
+        remedy = "Delete stray cells far from the table, or save it as CSV."
+        cells = sheet.height * sheet.width
+        limits.check_limit(origin, cells, limits.MAX_SHEET_CELLS, "cells", remedy)
+    return ods

@@ -1,0 +1,70 @@
+"""The data sets that come with the app."""
+
+from dataclasses import dataclass
+
+from metriclab.data.dataset import RelationalData, TaskData
+from metriclab.errors import InputError
+from metriclab.locations import SAMPLE_FOLDER
+from metriclab.reading import teaching
+from metriclab.reading.load import load
+
+
+@dataclass(frozen=True)
+class Sample:
+    title: str
+    has_tasks: bool
+    about: str
+    credit: str
+
+
+SAMPLES = {
+    "countries": Sample(
+        "Countries",
+        False,
+        "187 countries, labelled by world region and related by border, language and currency.",
+        "Gapminder and GeoNames, CC BY 4.0.",
+    ),
+    "celegans": Sample(
+        "C. elegans neurons",
+        False,
+        "295 neurons of a worm, labelled by role and related by synapses and signalling.",
+        "OpenWorm (MIT), after Cook et al. and Bentley et al.",
+    ),
+    "three_relations": Sample(
+        "Teaching: three relations",
+        False,
+        "300 points with a helpful, a useless and a misleading relation.",
+        "Generated, so the truth is known.",
+    ),
+    "optdigits": Sample(
+        "Handwritten digits",
+        True,
+        "8 × 8 images; each of nine tasks tells two successive digits apart.",
+        "Alpaydin and Kaynak, UCI, CC BY 4.0.",
+    ),
+    "wine_quality": Sample(
+        "Wine quality",
+        True,
+        "Red and white wines, labelled by their tasters' grade.",
+        "Cortez et al. 2009, UCI, CC BY 4.0.",
+    ),
+    "penguins": Sample(
+        "Penguins",
+        True,
+        "One task for each of three species; the label is the bird's sex.",
+        "Kristen Gorman, Palmer Station LTER, CC0.",
+    ),
+    "planted_tasks": Sample(
+        "Teaching: planted tasks",
+        True,
+        "A target with a positive, a negative and an unrelated source.",
+        "Generated, so the truth is known.",
+    ),
+}
+
+
+def load_sample(name: str) -> RelationalData | TaskData:
+    if name not in SAMPLES:
+        raise InputError(f"There is no sample {name!r}. Choose among {', '.join(SAMPLES)}.")
+    folder = SAMPLE_FOLDER / name
+    return getattr(teaching, name)() if hasattr(teaching, name) else load(folder)

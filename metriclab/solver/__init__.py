@@ -1,1 +1,0 @@
-"""Constraints, and the solvers that turn them into a metric."""

@@ -1,0 +1,1 @@
+"""The optimisers. They see constraints and matrices, never data sets."""

@@ -1,0 +1,106 @@
+"""The tab that explains a selection: neighbours, votes, links and what makes up the distances."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from metriclab.data.dataset import RelationalData
+from metriclab.explore.figures.comparison import Fitted
+from metriclab.explore.figures.curves import bars_figure
+from metriclab.explore.figures.images import pixel_images
+from metriclab.neighbours.vote import vote
+from metriclab.ui.panels.explorer import Explorer
+from metriclab.ui.widgets.live import chart
+from metriclab.ui.widgets.text import code_span
+
+MAX_LISTED = 30
+
+
+def search_box(explorer: Explorer) -> None:
+    data, rows = explorer.lab.data, explorer.scene.rows
+
+    def search() -> None:
+        wanted = st.session_state["search"].strip().casefold()
+        names = pd.Series(data.names[rows], dtype="str").str.casefold()
+        exact = (names == wanted) | (
+            pd.Series(data.ids[rows], dtype="str").str.casefold() == wanted
+        )
+        found = rows[exact if exact.any() else names.str.contains(wanted, regex=False)]
+        explorer.select(found.tolist() if wanted else [])
+        if wanted and not len(found):
+            st.toast("No plotted row has that name.")
+
+    st.text_input(
+        "Find by name",
+        key="search",
+        on_change=search,
+        placeholder="name or id",
+        width=135,
+        help="Selects the matching points in both plots. Clear it to deselect.",
+    )
+
+
+def show_selection(explorer: Explorer) -> None:
+    data, selected = explorer.lab.data, explorer.selected
+    if not len(selected):
+        st.info("Click a point, lasso several, or find one by name.")
+        return
+    st.button("Clear the selection", on_click=explorer.select, args=[[]])
+    row = int(selected[0])
+    if len(selected) > 1:
+        counts = pd.Series(data.class_names(data.codes[selected])).value_counts().head(MAX_LISTED)
+        st.text(f"{len(selected):,} selected: " + ", ".join(f"{n} {c}" for c, n in counts.items()))
+        row = st.selectbox("Look at", selected[:1000].tolist(), format_func=lambda r: data.names[r])
+    label = data.class_names(data.codes[[row]])[0]
+    standing = f"of class {code_span(label)}" if label else "without a label"
+    st.markdown(f"#### {code_span(data.names[row])} {standing}")
+    if len(explorer.after.trial.training_rows):
+        for place, when, fitted in zip(
+            st.columns(2), ("Before", "After"), (explorer.before, explorer.after), strict=True
+        ):
+            with place:
+                _show_neighbours(explorer, when, fitted, row)
+        st.caption(
+            "The bars add up to 100%. Where M mixes columns, a difference in one can offset a "
+            "difference in another, and its share is negative."
+        )
+    if isinstance(data, RelationalData):
+        linked = {name: relation.neighbours(row) for name, relation in data.relations.items()}
+        table = [
+            {"relation": name, "links": len(rows), "to": ", ".join(data.names[rows[:MAX_LISTED]])}
+            for name, rows in linked.items()
+            if len(rows)
+        ]
+        st.dataframe(pd.DataFrame(table, columns=["relation", "links", "to"]), hide_index=True)
+
+
+def _show_neighbours(explorer: Explorer, when: str, fitted: Fitted, row: int) -> None:
+    data, fit = explorer.lab.data, fitted.fit
+    rows, distances = fitted.neighbours(row)
+    training = fitted.trial.training_rows[fitted.trial.training_rows != row]
+    ballot = vote(fit.embed(training), data.codes[training], fit.embed(np.array([row])), len(rows))
+    winner, votes = data.classes[ballot.winners[0]], ballot.confidence[0] * len(rows)
+    st.text(f"{when}: {winner} wins, with {votes:.2g} of {len(rows)} votes")
+    if images := pixel_images(data.features, np.array([row, *rows])):
+        st.image(images, caption=["selected", *(f"no. {rank + 1}" for rank in range(len(rows)))])
+    table: dict[str, object] = {
+        "neighbour": data.names[rows],
+        "class": data.class_names(data.codes[rows]),
+        "distance": distances.round(3),
+    }
+    table["mostly from"] = [
+        fit.columns.names[fitted.contributions(row, rows[[rank]]).argmax()] if distance else ""
+        for rank, distance in enumerate(distances)
+    ]
+    st.dataframe(pd.DataFrame(table), hide_index=True)
+    shares = {when: 100 * fitted.contributions(row, rows)}
+    chart(
+        f"parts_{when}",
+        bars_figure(
+            shares,
+            fit.columns.names,
+            "What makes up these distances",
+            "% of the squared distance",
+            330,
+        ),
+    )

@@ -1,0 +1,1 @@
+"""Starting the server, its routes and its memory."""

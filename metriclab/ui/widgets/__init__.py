@@ -1,0 +1,1 @@
+"""Controls and charts, and the state that they keep."""

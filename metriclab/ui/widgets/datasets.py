@@ -1,0 +1,64 @@
+"""Which data set a visitor is working on."""
+
+import streamlit as st
+
+from metriclab.data.dataset import Dataset, TaskData
+from metriclab.reading.samples import SAMPLES
+from metriclab.ui.labs import FIRST_SAMPLE, Lab, sample_lab, started_with
+from metriclab.ui.widgets.state import PageState, forget_pages
+
+OWN = "yours"
+
+
+def current() -> Dataset:
+    return _lab(_current_name()).data
+
+
+def current_title() -> str:
+    return _lab(_current_name()).title
+
+
+def adopt(data: Dataset, title: str, load_call: str) -> None:
+    """Make an upload the data set of every page that can use it."""
+    st.session_state["own_lab"] = Lab(data, title, load_call)
+    st.session_state["data_name"] = OWN
+    forget_pages()
+
+
+def choose_data(state: PageState, fallback: str = FIRST_SAMPLE, tasks: bool = True) -> Lab:
+    """The data set selector. Changing it resets the page's other settings."""
+    own = _own_lab()
+    names = [name for name, sample in SAMPLES.items() if tasks or not sample.has_tasks]
+    if own and (tasks or not isinstance(own.data, TaskData)):
+        names.insert(0, OWN)
+    last = st.session_state.get("data_name")
+    default = (
+        OWN if OWN in names else last if last in names and fallback == FIRST_SAMPLE else fallback
+    )
+    name = state.choice(
+        st.selectbox,
+        "data",
+        "Data set",
+        names,
+        default,
+        resets=None,
+        format_func=lambda n: f"Your data: {own.title}" if own and n == OWN else SAMPLES[n].title,
+        help="A sample, or your own files from the Data page.",
+    )
+    st.session_state["data_name"] = name
+    if name != OWN:
+        st.caption(f"{SAMPLES[name].about} *{SAMPLES[name].credit}*")
+    return _lab(name)
+
+
+def _own_lab() -> Lab | None:
+    return st.session_state.get("own_lab") or next(iter(started_with), None)
+
+
+def _current_name() -> str:
+    return st.session_state.get("data_name", OWN if started_with else FIRST_SAMPLE)
+
+
+def _lab(name: str) -> Lab:
+    own = _own_lab()
+    return own if own and name == OWN else sample_lab(name)
