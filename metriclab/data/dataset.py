@@ -20,7 +20,7 @@ class Dataset:
 
     ids: Texts
     names: Texts  # for display; the ids where there are no names
-    features: pd.DataFrame  # float64 or categorical columns, NaN for a gap
+    features: pd.DataFrame  # numbers as float64, categories, and free text as str; NaN for a gap
     codes: Ints  # each row's place in `classes`, or labels.UNKNOWN
     classes: tuple[str, ...]
     notes: tuple[str, ...] = ()  # what reading filled, dropped or merged

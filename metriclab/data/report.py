@@ -12,6 +12,7 @@ from metriclab.data.relations import Links, Relation
 from metriclab.phrases import counted, listing
 
 MANY_VALUES = 20  # categories in a column, or numbers in a label
+_KINDS = {"category": "categories", "str": "text"}
 
 
 @dataclass(frozen=True)
@@ -48,9 +49,7 @@ def load_report(data: Dataset) -> LoadReport:
         features=pd.DataFrame(
             {
                 "feature": features.columns,
-                "kind": [
-                    "numbers" if kind == "float64" else "categories" for kind in features.dtypes
-                ],
+                "kind": [_KINDS.get(str(kind), "numbers") for kind in features.dtypes],
                 "gaps": features.isna().sum().to_numpy(),
             }
         ),
@@ -87,6 +86,8 @@ def _feature_notes(features: pd.DataFrame) -> Iterator[str]:
     gaps = {}
     empty, constant, words, many = (list[str]() for _ in range(4))
     for label, column in features.items():
+        if column.dtype == "str":
+            continue
         name, is_words = str(label), column.dtype == "category"
         values = column.cat.codes.to_numpy() if is_words else column.to_numpy()
         known = values[values != UNKNOWN] if is_words else values[~np.isnan(values)]

@@ -60,6 +60,9 @@ def read_features(
     for column, role in roles.items():
         if role == "feature" and (values := numbers.read(column)) is not None:
             features[column] = values
+        elif role == "text":
+            cells = table.text(column)
+            features[column] = pc.if_else(pc.equal(cells, ""), None, cells).to_pandas().array
         elif role in ("feature", "category"):
             words = read_categories(table, column)
             features[column] = pd.Categorical.from_codes(words.codes, pd.Index(words.names))

@@ -203,6 +203,8 @@ def _other_role(table: Table, column: str, own: bool) -> str:
     is_unnamed = table.has_header and re.fullmatch(r"column \d+|Unnamed: \d+", column)
     if column in table.roles or is_unnamed or name_key(column) in ("id", "name", "title"):
         return "ignore"
+    if _is_prose(table, column) and not _NAME_NAME.search(column):
+        return "text"
     if own:
         return "feature"
     if _looks_like_id(table, column):
@@ -224,6 +226,14 @@ def _looks_like_id(table: Table, column: str) -> bool:
     if not is_whole or len(cells) < _FEWEST_ROWS_FOR_PATTERNS:
         return False
     return bool((np.diff(np.sort(cells.cast(pa.int64()).to_numpy())) == 1).all())
+
+
+def _is_prose(table: Table, column: str) -> bool:
+    cells = table.sample(column)
+    if not len(cells) or holds_numbers(cells):
+        return False
+    words = pc.mean(pc.count_substring_regex(cells, r"\pL{2,}")).as_py()
+    return words >= 4 and len(cells.unique()) > min(_MOST_CLASSES, len(cells) / 2)
 
 
 def _reads_as_names(table: Table, column: str) -> bool:

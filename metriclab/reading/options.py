@@ -3,9 +3,9 @@
 import argparse
 from typing import Any
 
-ROLES = ("id", "name", "label", "task", "feature", "category", "relation", "link", "ignore")
+ROLES = ("id", "name", "label", "task", "feature", "category", "text", "relation", "link", "ignore")
 LINK_ROLES = ("source", "target", "id", "group", "relation", "weight", "label", "ignore")
-ROLES_FOR_MANY_COLUMNS = ("feature", "category", "relation", "link", "ignore")
+ROLES_FOR_MANY_COLUMNS = ("feature", "category", "text", "relation", "link", "ignore")
 UNKNOWN_ID_CHOICES = ("refuse", "drop", "add")
 
 

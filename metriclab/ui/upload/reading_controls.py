@@ -24,6 +24,7 @@ _MEANINGS = {
     "task": "splits rows into tasks",
     "feature": "describes the row",
     "category": "a feature, as codes",
+    "text": "free text; its words count",
     "relation": "same value, so related",
     "link": "the id of another row",
     "ignore": "not used",
