@@ -1,138 +1,189 @@
 """From a table of features to numbers that a distance can be taken on."""
 
-from typing import Self
+from collections.abc import Mapping
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils.extmath import randomized_svd
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from metriclab.arrays import Floats
-from metriclab.data.report import MANY_VALUES
+from metriclab.columns.block import Block
+from metriclab.columns.grouping import fit_blocks
+from metriclab.columns.state import Arrays, pack, unpack
+from metriclab.columns.table import Table, dense
+from metriclab.columns.terms import Categories, Counts, Numbers, Terms, Words
 from metriclab.errors import InputError
-from metriclab.phrases import listing
-
-SKEW_LIMIT = 2.0
-N_COMPONENTS = 30
-WIDE = {"auto": 60, "paper": 300}
-FIT_ROWS = 50_000
+from metriclab.phrases import counted, listing
+from metriclab.threads import single_blas_thread
 
 
 class ColumnEncoder(TransformerMixin, BaseEstimator):
-    """Fills gaps, standardises numbers and one-hot encodes categories. It sees no label.
+    """Turns numbers, categories and free text into columns on one scale. It sees no label.
 
-    Under `preset="auto"` skewed numbers are put on a log-like scale. Constant and empty columns
-    are dropped, a text column keeps its 20 most frequent values, and a wide table is reduced to
-    30 principal components. `notes_` says what was done.
+    Gaps take the median, numbers are standardised, and a categorical column gives a column to each
+    of its 20 most frequent values. A `str` column of varied phrases is free text: it becomes up to
+    64 topics, by TF-IDF and SVD. Constant and empty columns are left out.
+
+    X is a data frame, an array or a sparse matrix. A data frame's columns are found by name.
+
+    Parameters
+    ----------
+    preset : "auto" or "paper"
+        Under "auto", skewed numbers go on a log-like scale. More than 60 numbers of one kind, or
+        300 categorical values, are reduced to components, and the other columns stay as they are.
+        Under "paper", a table is reduced as a whole, and only above 300 columns.
+
+    Attributes
+    ----------
+    names_ : list of str
+        The columns that `transform` gives. A component is named after its heaviest terms.
+    notes_ : list of str
+        What was left out or reduced.
+    numeric_, categories_, texts_
+        The columns in use, by kind. `categories_` maps each to its values.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"age": [31, 45, None], "town": ["Nantes", "Brest", "Nantes"]})
+    >>> ColumnEncoder().fit(table).names_
+    ['age', 'town = Nantes']
     """
+
+    blocks_: list[Block]
 
     def __init__(self, preset: str = "auto") -> None:
         self.preset = preset
 
-    def fit(self, X: pd.DataFrame, y: None = None) -> Self:
-        table = pd.DataFrame(X).rename(columns=str)
-        numeric = table.select_dtypes(["number", "bool"])
-        numeric = numeric.where(np.isfinite(numeric.astype(float)))
-        self.numeric_ = numeric.columns[numeric.max() > numeric.min()].tolist()
-        self.categories_ = {
-            name: frequent
-            for name in table.columns.difference(numeric.columns, sort=False)
-            if (frequent := _frequent_values(table[name]))
-        }
-        dropped = table.columns.difference([*self.numeric_, *self.categories_], sort=False)
-        listed = listing(dropped.tolist())
-        self.notes_ = (
-            [f"Left out as constant, empty or never repeating: {listed}."] if len(dropped) else []
-        )
-        numbers = _as_numbers(table[self.numeric_])
-        self.fills_ = np.array([np.nanmedian(column) for column in numbers.T])
-        is_wide = len(self.numeric_) > WIDE[self.preset]
-        self.knees_ = np.zeros(len(self.numeric_))
-        if self.preset == "auto" and not is_wide:
-            self.knees_ = np.array([_knee(column[~np.isnan(column)]) for column in numbers.T])
-        columns = self._expand(table)
-        self.centre_ = columns.mean(axis=0)
-        # Standardising would blow up the rare words and edge pixels of a wide table.
-        spread = np.ptp(columns, axis=0) if is_wide else columns.std(axis=0)
-        self.scale_ = np.where(np.arange(len(spread)) < len(self.numeric_), spread, 0.5**0.5)
-        self.names_ = [
-            f"log {name}" if knee else name
-            for name, knee in zip(self.numeric_, self.knees_, strict=True)
-        ]
-        self.names_ += [f"{name} = {v}" for name, kept in self.categories_.items() for v in kept]
-        self.axes_ = np.empty((0, 0))
-        if is_wide or len(self.names_) > WIDE["paper"]:
-            self._fit_axes((columns[:: 1 + len(columns) // FIT_ROWS] - self.centre_) / self.scale_)
+    @single_blas_thread()
+    def fit(self, X: ArrayLike | pd.DataFrame, y: ArrayLike | None = None) -> Self:
+        if self.preset not in ("auto", "paper"):
+            raise InputError(f"The preset must be auto or paper, not {self.preset!r}.")
+        table = self._table(X, reset=True)
+        self.blocks_ = fit_blocks(table, self.preset)
+        dropped = table.names.difference([*self.numeric_, *self.categories_, *self.texts_], False)
+        self.notes_ = [_reduction_note(block) for block in self.blocks_ if block.axes.size]
+        if len(dropped):
+            listed = listing(dropped.tolist())
+            self.notes_.insert(0, f"Left out as constant, empty or never repeating: {listed}.")
         return self
 
-    def transform(self, X: pd.DataFrame) -> Floats:
-        columns = self._expand(pd.DataFrame(X).rename(columns=str))
-        columns -= self.centre_
-        columns /= self.scale_
-        return columns @ self.axes_ if self.axes_.size else columns
+    def transform(self, X: ArrayLike | pd.DataFrame) -> Floats:
+        return self.encode(X)
 
-    def get_feature_names_out(self, input_features: None = None) -> np.ndarray:
+    @single_blas_thread()
+    def encode(self, X: ArrayLike | pd.DataFrame) -> Floats:
+        """`transform`, as an array whatever scikit-learn's output is set to."""
+        check_is_fitted(self, "blocks_")
+        table = self._table(X, reset=False)
+        parts = [block.transform(table) for block in self.blocks_]
+        return parts[0] if len(parts) == 1 else np.hstack([np.empty((table.n_rows, 0)), *parts])
+
+    def compare(self, X: pd.DataFrame, first: int, second: int) -> pd.DataFrame:
+        """What the rows at two positions share, and where they differ.
+
+        There is a line for each number, and for each word or value that either row has: its
+        `column`, the `term`, whether it is `shared`, and its size in the `first` and `second` row.
+        Numbers are in standard units and words in TF-IDF. Shared terms come first, and on each
+        side the weightiest.
+        """
+        check_is_fitted(self, "blocks_")
+        table, lines = Table(X.iloc[[first, second]]), []
+        for block in self.blocks_:
+            sizes = dense(block.read(table)).astype(float)
+            parts = [part for part in block.terms for _ in range(len(part.names))]
+            is_number = np.array([isinstance(part, Numbers) for part in parts])
+            sizes = np.where(is_number, (sizes - block.centre) / block.scale, sizes)
+            origins = [origin for part in block.terms for origin in _origins(part)]
+            for place in np.flatnonzero(is_number | sizes.any(axis=0)):
+                one, other = sizes[:, place]
+                shared = one == other if is_number[place] else bool(one and other)
+                lines.append((*origins[place], shared, one, other))
+        lines.sort(key=lambda t: (not t[2], -abs(t[3] * t[4] if t[2] else t[3] - t[4])))
+        return pd.DataFrame(lines, columns=["column", "term", "shared", "first", "second"])
+
+    @property
+    def names_(self) -> list[str]:
+        return [name for block in self.blocks_ for name in block.names]
+
+    @property
+    def numeric_(self) -> list[str]:
+        return [c for t in self._terms if isinstance(t, Numbers | Counts) for c in t.columns]
+
+    @property
+    def categories_(self) -> dict[str, list[str]]:
+        return {c: v for t in self._terms if isinstance(t, Categories) for c, v in t.values.items()}
+
+    @property
+    def texts_(self) -> list[str]:
+        return [terms.column for terms in self._terms if isinstance(terms, Words)]
+
+    def get_feature_names_out(self, input_features: ArrayLike | None = None) -> np.ndarray:
+        check_is_fitted(self, "blocks_")
         return np.array(self.names_, dtype=object)
 
-    def _expand(self, table: pd.DataFrame) -> Floats:
-        if missing := [c for c in (*self.numeric_, *self.categories_) if c not in table.columns]:
-            raise InputError(f"The data lacks the column {missing[0]!r}, which the model needs.")
-        numbers = _as_numbers(table[self.numeric_])
-        np.copyto(numbers, self.fills_, where=np.isnan(numbers))
-        skewed = self.knees_ > 0
-        numbers[:, skewed] = np.arcsinh(numbers[:, skewed] / self.knees_[skewed])
-        indicators = [
-            _as_text(table[name]).eq(value).to_numpy(float)[:, None]
-            for name, kept in self.categories_.items()
-            for value in kept
-        ]
-        return np.hstack([numbers, *indicators]) if indicators else numbers
+    def state(self) -> tuple[dict[str, Any], Arrays]:
+        """All that was fitted, as JSON and named arrays. It holds no row."""
+        arrays: Arrays = {}
+        blocks = pack(self.blocks_, arrays, "blocks")
+        return {"preset": self.preset, "notes": self.notes_, "blocks": blocks}, arrays
 
-    def _fit_axes(self, columns: Floats) -> None:
-        _, singular, axes = randomized_svd(columns, N_COMPONENTS, random_state=0)
-        axes = axes[singular > 1e-8 * singular[0]]
-        self.axes_ = axes.T / (columns @ axes.T).var(axis=0).mean() ** 0.5
-        self.notes_.append(f"{len(self.names_)} columns became {len(axes)} principal components.")
-        self.names_ = [f"component {number + 1}" for number in range(len(axes))]
+    @classmethod
+    def from_state(cls, header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> Self:
+        encoder = cls(header["preset"])
+        kinds = (Block, Numbers, Counts, Words, Categories)
+        encoder.blocks_, encoder.notes_ = unpack(header["blocks"], arrays, kinds), header["notes"]
+        return encoder
 
+    @classmethod
+    def from_version_1(
+        cls, preset: str, header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]
+    ) -> Self:
+        """The encoder of a model file of version 1, in which all columns form one block."""
+        numbers = Numbers(header["numeric"], arrays["fills"], arrays["knees"])
+        terms: list[Terms] = [numbers, Categories(header["categories"])]
+        block = Block(terms, arrays["centre"], arrays["scale"], arrays["axes"], header["names"])
+        encoder = cls(preset)
+        encoder.blocks_, encoder.notes_ = [block] if block.names else [], []
+        return encoder
 
-def _as_numbers(table: pd.DataFrame) -> Floats:
-    try:
-        numbers = table.to_numpy(np.float64, copy=True, na_value=np.nan)
-    except (TypeError, ValueError):
-        name = table.select_dtypes(exclude=["number", "bool"]).columns[0]
-        raise InputError(f"Column {name!r} holds text, but the model needs numbers.") from None
-    numbers[np.isinf(numbers)] = np.nan
-    return numbers
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.sparse = True
+        return tags
 
+    @property
+    def _terms(self) -> list[Terms]:
+        return [terms for block in self.blocks_ for terms in block.terms]
 
-def _as_text(column: pd.Series) -> pd.Series:
-    """Categories as text. A batch may hold only those that look like numbers."""
-    categorical = column.astype("category")
-    return categorical.cat.rename_categories(
-        lambda value: f"{value:.15g}" if isinstance(value, float) else str(value)
-    )
-
-
-def _frequent_values(column: pd.Series) -> list[str]:
-    """The values that get a column. Of two values that fill the column, one says it all."""
-    counts = _as_text(column).value_counts()
-    counts = counts[counts > 0].rename(index=str).sort_index(key=lambda values: values.astype(str))
-    if len(counts) <= 2 and counts.sum() == len(column):
-        return counts.index[1:].tolist()
-    if len(counts) > MANY_VALUES:
-        counts = counts[counts > 1]
-    return counts.sort_values(ascending=False, kind="stable").index[:MANY_VALUES].tolist()
+    def _table(self, X: Any, reset: bool) -> Table:
+        if not isinstance(X, pd.DataFrame):
+            checks = {"accept_sparse": "csr", "ensure_all_finite": False, "dtype": np.float64}
+            return Table(validate_data(self, X, reset=reset, **checks))
+        table = Table(X)
+        if reset:
+            if not len(X):
+                raise InputError("The data set has no rows.")
+            self.n_features_in_ = len(table.names)
+            self.feature_names_in_ = table.names.to_numpy(object)
+        return table
 
 
-def _knee(values: Floats) -> float:
-    """The s for asinh(x / s), a logarithm that takes zeros and signs; 0 if x is better left."""
-    if (skew := _skew(values)) < SKEW_LIMIT:
-        return 0.0
-    knee = float(np.quantile(np.abs(values[values != 0]), 0.1))
-    return knee if _skew(np.arcsinh(values / knee)) < 0.9 * skew else 0.0
+def _origins(terms: Terms) -> list[tuple[str, str]]:
+    """Each term's column, and its word or value."""
+    if isinstance(terms, Categories):
+        return [(column, value) for column, kept in terms.values.items() for value in kept]
+    if isinstance(terms, Words):
+        return [(terms.column, word) for word in terms.names]
+    return [(column, column) for column in terms.columns]
 
 
-def _skew(values: Floats) -> float:
-    scores = (values - values.mean()) / values.std()
-    return abs(float(np.mean(scores * scores * scores)))
+def _reduction_note(block: Block) -> str:
+    terms, width = block.terms[0], len(block.centre)
+    if isinstance(terms, Words):
+        topics = counted(len(block.names), "topic")
+        return f"The text in {terms.column!r} became {topics}, from {counted(width, 'word')}."
+    return f"{width} columns became {len(block.names)} principal components."

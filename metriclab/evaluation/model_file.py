@@ -23,10 +23,8 @@ from metriclab.errors import InputError
 from metriclab.evaluation.model import Model
 from metriclab.evaluation.settings import Settings
 
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 2**30
-_ENCODER_FIELDS = ("numeric", "categories", "names")
-_ENCODER_ARRAYS = ("fills", "knees", "centre", "scale", "axes")
 _CONTEXT_FIELDS = ("directions", "channels", "classes", "names", "column_blocks")
 _SCALING_ARRAYS = ("kept", "centres", "spreads", "weights", "soft")
 
@@ -36,14 +34,15 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
 
 
 def model_bytes(model: Model) -> bytes:
+    encoder, encoder_arrays = model.encoder.state()
     header = {
         "method": model.method,
         "settings": asdict(model.settings),
         "columns": model.column_names,
-        "encoder": {name: getattr(model.encoder, f"{name}_") for name in _ENCODER_FIELDS},
+        "encoder": encoder,
         "context": model.context and {n: getattr(model.context, f"{n}_") for n in _CONTEXT_FIELDS},
     }
-    arrays = {f"encoder_{name}": getattr(model.encoder, f"{name}_") for name in _ENCODER_ARRAYS}
+    arrays = {f"encoder_{name}": array for name, array in encoder_arrays.items()}
     if model.scaling:
         arrays |= {f"scaling_{name}": getattr(model.scaling, name) for name in _SCALING_ARRAYS}
     content = io.BytesIO()
@@ -65,7 +64,7 @@ def load_model(path: str | os.PathLike[str]) -> Model:
             assert arrays.zip
             if sum(entry.file_size for entry in arrays.zip.infolist()) > MAX_BYTES:
                 raise InputError(f"{path} unpacks to more than 1 GiB, which no model does.")
-            if (version := int(arrays["version"])) != VERSION:
+            if (version := int(arrays["version"])) not in (1, VERSION):
                 raise InputError(
                     f"{path} is a model of format {version}; this release reads format {VERSION}. "
                     "Upgrade metriclab."
@@ -85,11 +84,12 @@ def _assemble(arrays: dict[str, np.ndarray]) -> Model:
         n: tuple(v) if isinstance(v, list) else v for n, v in header["settings"].items()
     }
     settings = Settings(**fields)
-    encoder, context, scaling = ColumnEncoder(settings.preset), None, None
-    for name in _ENCODER_FIELDS:
-        setattr(encoder, f"{name}_", header["encoder"][name])
-    for name in _ENCODER_ARRAYS:
-        setattr(encoder, f"{name}_", arrays[f"encoder_{name}"])
+    context, scaling = None, None
+    encoder_arrays = {name.removeprefix("encoder_"): array for name, array in arrays.items()}
+    if arrays["version"] == 1:
+        encoder = ColumnEncoder.from_version_1(settings.preset, header["encoder"], encoder_arrays)
+    else:
+        encoder = ColumnEncoder.from_state(header["encoder"], encoder_arrays)
     if header["context"]:
         context = RelationalContext(random_state=settings.seed)
         for name in _CONTEXT_FIELDS:

@@ -155,4 +155,4 @@ def feature_columns(encoder: ColumnEncoder, data: Dataset) -> Columns:
     """The encoded features, or one constant column if there are none."""
     if not encoder.names_:
         return Columns(np.zeros((len(data), 1)), ["(no features)"])
-    return Columns(encoder.transform(data.features), encoder.names_)
+    return Columns(encoder.encode(data.features), encoder.names_)

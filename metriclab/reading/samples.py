@@ -30,6 +30,12 @@ SAMPLES = {
         "295 neurons of a worm, labelled by role and related by synapses and signalling.",
         "OpenWorm (MIT), after Cook et al. and Bentley et al.",
     ),
+    "nouns": Sample(
+        "Nouns",
+        False,
+        "2,160 nouns of eight kinds, each with its definition and linked to what it is a kind of.",
+        "WordNet 3.0, © 2006 Princeton University.",
+    ),
     "three_relations": Sample(
         "Teaching: three relations",
         False,

@@ -70,7 +70,7 @@ def test_what_the_data_lacks_is_named(countries):
 @pytest.mark.parametrize(
     ("arrays", "message"),
     [
-        ({"version": 2}, "Upgrade"),
+        ({"version": 3}, "Upgrade"),
         ({"other": 1}, "not a metriclab model"),
         ({"version": np.array(1, dtype=object)}, "not a metriclab model"),
     ],

@@ -1,0 +1,180 @@
+"""Four kinds of column, each read as a matrix of terms: a number, a value or a word."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
+from sklearn.preprocessing import normalize
+
+from metriclab.arrays import Floats
+from metriclab.columns.table import Matrix, Table, stored
+from metriclab.data.report import MANY_VALUES
+
+SKEW_LIMIT = 2.0
+MAX_WORDS = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    """Gaps take `fills`. A column whose knee s is not 0 becomes asinh(x / s)."""
+
+    columns: list[str]
+    fills: Floats
+    knees: Floats
+
+    @classmethod
+    def fit(cls, table: Table, columns: list[str], logs: bool) -> Self:
+        numbers = table.numbers(columns)
+        fills, knees = np.zeros((2, len(columns)))
+        if isinstance(numbers, np.ndarray):
+            for place, column in enumerate(numbers.T):
+                known = column[~np.isnan(column)]
+                fills[place], knees[place] = np.median(known), _knee(known) if logs else 0
+        return cls(columns, fills, knees)
+
+    @property
+    def names(self) -> list[str]:
+        pairs = zip(self.columns, self.knees, strict=True)
+        return [f"log {name}" if knee else name for name, knee in pairs]
+
+    def read(self, table: Table) -> Matrix:
+        numbers = table.numbers(self.columns)
+        places = numbers.indices if isinstance(numbers, sparse.csr_array) else slice(None)
+        cells, knees = stored(numbers), self.knees[places]
+        np.copyto(cells, self.fills[places], where=np.isnan(cells))
+        cells[..., knees > 0] = np.arcsinh(cells[..., knees > 0] / knees[knees > 0])
+        return numbers
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    """Many columns that are mostly zero, such as one for each word, weighed by TF-IDF."""
+
+    columns: list[str]
+    rarities: Floats
+
+    @classmethod
+    def fit(cls, table: Table, columns: list[str]) -> Self:
+        return cls(columns, TfidfTransformer().fit(_counts(table, columns)).idf_)
+
+    @property
+    def names(self) -> list[str]:
+        return self.columns
+
+    def read(self, table: Table) -> Matrix:
+        return _tf_idf(_counts(table, self.columns), self.rarities)
+
+
+@dataclass(frozen=True, eq=False)
+class Words:
+    """A column of free text, as the TF-IDF of the words that several texts use."""
+
+    column: str
+    names: list[str]
+    rarities: Floats
+
+    @classmethod
+    def fit(cls, table: Table, column: str) -> Self:
+        texts = _as_text(table.column(column)).dropna().unique()
+        counter = _word_counter(min_df=2, max_features=MAX_WORDS)
+        try:
+            counts = counter.fit_transform(texts)
+        except ValueError:  # no word repeats
+            return cls(column, [], np.empty(0))
+        words = counter.get_feature_names_out().tolist()
+        return cls(column, words, TfidfTransformer().fit(counts).idf_)
+
+    def read(self, table: Table) -> Matrix:
+        texts = _as_text(table.column(self.column)).astype(object).fillna("")
+        counts = _word_counter(vocabulary=self.names).transform(texts)
+        return _tf_idf(sparse.csr_array(counts), self.rarities)
+
+
+@dataclass(frozen=True, eq=False)
+class Categories:
+    """A 1 for each column's value, if it is among its `values`."""
+
+    values: dict[str, list[str]]
+
+    @classmethod
+    def fit(cls, table: Table, columns: list[str]) -> Self:
+        return cls({name: kept for name in columns if (kept := _frequent(table.column(name)))})
+
+    @property
+    def names(self) -> list[str]:
+        return [f"{name} = {value}" for name, kept in self.values.items() for value in kept]
+
+    def read(self, table: Table) -> Matrix:
+        places, width = np.empty((table.n_rows, len(self.values)), np.int32), 0
+        for number, (name, kept) in enumerate(self.values.items()):
+            column = _as_text(table.column(name)).cat
+            found = np.append(pd.Index(kept).get_indexer(column.categories), -1)
+            places[:, number] = np.where(found < 0, -1, found + width)[column.codes]
+            width += len(kept)
+        present = places >= 0
+        starts = np.append(0, present.sum(axis=1).cumsum()).astype(np.int32)
+        ones = np.ones(starts[-1], np.float32)
+        return sparse.csr_array((ones, places[present], starts), (table.n_rows, width))
+
+
+Terms = Numbers | Counts | Words | Categories
+
+
+def is_free_text(column: pd.Series) -> bool:
+    """Text that is not declared categorical, has many values, and mostly several words."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return False
+    texts = pd.Series(column.dropna().unique()).astype("str")
+    is_varied = len(texts) > min(MANY_VALUES, len(column) / 2)
+    return bool(is_varied and texts.str.contains(r"\S[\s,;|]+\S").mean() > 0.25)
+
+
+def _word_counter(**options: object) -> CountVectorizer:
+    return CountVectorizer(strip_accents="unicode", stop_words="english", dtype=float, **options)
+
+
+def _counts(table: Table, columns: list[str]) -> sparse.csr_array:
+    counts = sparse.csr_array(table.numbers(columns))
+    counts.data = np.fmax(counts.data, 0)
+    counts.eliminate_zeros()
+    return counts
+
+
+def _tf_idf(counts: sparse.csr_array, rarities: Floats) -> sparse.csr_array:
+    counts.data = np.log1p(counts.data) * rarities[counts.indices]
+    return sparse.csr_array(normalize(counts, copy=False))
+
+
+def _as_text(column: pd.Series) -> pd.Series:
+    """Categories as text. A batch may hold only those that look like numbers."""
+    categorical = column.astype("category")
+    return categorical.cat.rename_categories(
+        lambda value: f"{value:.15g}" if isinstance(value, float) else str(value)
+    )
+
+
+def _frequent(column: pd.Series) -> list[str]:
+    """The values that get a column. Of two values that fill the column, one says it all."""
+    counts = _as_text(column).value_counts()
+    counts = counts[counts > 0].rename(index=str).sort_index(key=lambda values: values.astype(str))
+    if len(counts) <= 2 and counts.sum() == len(column):
+        return counts.index[1:].tolist()
+    if len(counts) > MANY_VALUES:
+        counts = counts[counts > 1]
+    return counts.sort_values(ascending=False, kind="stable").index[:MANY_VALUES].tolist()
+
+
+def _knee(values: Floats) -> float:
+    """The s for asinh(x / s), a logarithm that takes zeros and signs; 0 if x is better left."""
+    if (skew := _skew(values)) < SKEW_LIMIT:
+        return 0.0
+    knee = float(np.quantile(np.abs(values[values != 0]), 0.1))
+    return knee if _skew(np.arcsinh(values / knee)) < 0.9 * skew else 0.0
+
+
+def _skew(values: Floats) -> float:
+    scores = (values - values.mean()) / values.std()
+    return abs(float(np.mean(scores * scores * scores)))
