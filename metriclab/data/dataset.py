@@ -24,6 +24,7 @@ class Dataset:
     codes: Ints  # each row's place in `classes`, or labels.UNKNOWN
     classes: tuple[str, ...]
     notes: tuple[str, ...] = ()  # what reading filled, dropped or merged
+    reading: dict[str, Any] = field(default_factory=dict)  # for `load(like=...)`; holds no rows
 
     def __len__(self) -> int:
         return len(self.ids)

@@ -83,11 +83,14 @@ class Memberships:
     """Entities are related if they share a group: `matrix[entity, group]` is 1 for a member."""
 
     matrix: sparse.csr_array
+    group_names: tuple[str, ...] | None = None  # one for each column
     directed = False
 
     @classmethod
-    def from_matrix(cls, incidence: Any) -> "Memberships":
-        return cls((sparse.csr_array(incidence) != 0).astype(np.float64))
+    def from_matrix(
+        cls, incidence: Any, group_names: tuple[str, ...] | None = None
+    ) -> "Memberships":
+        return cls((sparse.csr_array(incidence) != 0).astype(np.float64), group_names)
 
     @property
     def n_entities(self) -> int:
@@ -110,7 +113,7 @@ class Memberships:
         return self.matrix @ (self._members @ values) - (values.T * own_groups).T
 
     def among(self, entities: Ints) -> "Memberships":
-        return Memberships(self.matrix[entities])
+        return Memberships(self.matrix[entities], self.group_names)
 
     def neighbours(self, entity: int) -> Ints:
         members = self._members[self.matrix[[entity]].indices].indices

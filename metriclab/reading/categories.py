@@ -7,12 +7,10 @@ import numpy as np
 
 from metriclab.arrays import Floats, Ints
 from metriclab.data.labels import UNKNOWN
+from metriclab.data.spelling import spelling_key, without_zeros
 from metriclab.phrases import listing, quoted
 from metriclab.reading.numbers import GAPS
 from metriclab.reading.table import Table, factorize
-
-_WHOLE_WITH_ZEROS = re.compile(r"^([+-]?\d+)[.,]00?$")
-_LONGEST_CODE = 2  # in codes as short as "a" and "A", or "Aa" and "AA", letter case has meaning
 
 
 @dataclass(frozen=True)
@@ -32,7 +30,7 @@ def read_categories(table: Table, column: str, *, sort: bool = True) -> Categori
     for place in np.argsort(-np.bincount(codes), kind="stable"):
         if keys[place] in name_of:
             merged.append(place)
-        name_of.setdefault(keys[place], _WHOLE_WITH_ZEROS.sub(r"\1", spellings[place]))
+        name_of.setdefault(keys[place], without_zeros(spellings[place]))
     order = [key for key in dict.fromkeys(keys) if key is not None]
     if sort:
         order.sort(key=_numbers_first)
@@ -62,11 +60,6 @@ def bin_numbers(values: Floats, bins: int) -> Categories:
     codes[known] = np.unique(np.searchsorted(cuts, values[known]), return_inverse=True)[1]
     members = (values[codes == code] for code in range(codes.max() + 1))
     return Categories(codes, tuple(f"{part.min():.12g} to {part.max():.12g}" for part in members))
-
-
-def spelling_key(text: str) -> str:
-    text = re.sub(r"^\+(?=\d)", "", _WHOLE_WITH_ZEROS.sub(r"\1", " ".join(text.split())))
-    return text.casefold() if len(text) > _LONGEST_CODE or text.lower() == "no" else text
 
 
 def _numbers_first(key: str) -> tuple[float, str]:

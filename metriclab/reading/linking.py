@@ -11,9 +11,10 @@ from scipy import sparse
 
 from metriclab.arrays import Floats, Ints
 from metriclab.data.relations import Links, Memberships, Relation
+from metriclab.data.spelling import spelling_key
 from metriclab.errors import InputError
 from metriclab.phrases import counted, listing, quoted
-from metriclab.reading.categories import Categories, read_categories, spelling_key
+from metriclab.reading.categories import Categories, read_categories
 from metriclab.reading.entities import filled_cells
 from metriclab.reading.guessing import Roles, column_with
 from metriclab.reading.limits import MAX_RELATIONS, check_limit
@@ -247,7 +248,9 @@ class Linker:
         codes, groups = factorize(pa.chunked_array(chunks, pa.string()))
         places = pc.rank(groups).to_numpy().astype(np.int32) - 1  # so that row order has no effect
         cells = np.ones(len(members)), (members, places[codes])
-        relation = Memberships.from_matrix(sparse.csr_array(cells, (len(self.ids), len(groups))))
+        relation = Memberships.from_matrix(
+            sparse.csr_array(cells, (len(self.ids), len(groups))), tuple(groups.sort().to_pylist())
+        )
         self._note_counts(name, (len(members) - relation.size, "repeated membership", "merged"))
         return relation
 

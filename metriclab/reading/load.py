@@ -1,11 +1,13 @@
 """`load`: the one reader behind the Data page, the command and Python."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
 
-from metriclab.data.dataset import RelationalData, TaskData
+from metriclab.data.dataset import Dataset, RelationalData, TaskData
+from metriclab.data.joining import join
 from metriclab.reading.assembly import assemble
 from metriclab.reading.files import read_tables
 from metriclab.reading.layout import choose_layout
@@ -21,6 +23,8 @@ def load(
     decimal: str | None = None,
     encoding: str | None = None,
     unknown_ids: str = "refuse",
+    like: Mapping[str, Any] | None = None,
+    known: Dataset | None = None,
 ) -> RelationalData | TaskData:
     """Read a data set. Whatever is not given is guessed, and the result's `notes` say how.
 
@@ -38,8 +42,16 @@ def load(
     Raises:
         InputError: Naming the file, the row or column, and the remedy.
     """
-    layout = choose_layout(read_tables(source, encoding), roles, entities)
+    tables = read_tables(source, encoding)
+    like = like or (known.reading if known is not None else {})
+    columns = {column for table in tables for column in table.columns}
+    earlier = {c: role for c, role in like.get("roles", {}).items() if c in columns}
+    layout = choose_layout(tables, earlier | dict(roles or {}), entities)
+    unknown_ids = "add" if known is not None else unknown_ids
     data = assemble(layout, directed=directed, bins=bins, decimal=decimal, unknown_ids=unknown_ids)
+    numbered = layout.entities is not None and "id" not in layout.roles.values()
+    data = replace(data, reading={"roles": layout.roles, "numbered": numbered})
+    data = data if known is None else join(known, data)
     del layout
     pa.default_memory_pool().release_unused()  # Arrow would keep the memory that held the text
     return data
