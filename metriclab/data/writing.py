@@ -1,5 +1,6 @@
-"""Results as files: CSV that is safe to open in a spreadsheet, written whole or not at all."""
+"""Results as files that are safe to open in a spreadsheet, written whole or not at all."""
 
+import io
 import os
 import uuid
 from pathlib import Path
@@ -11,6 +12,13 @@ from metriclab.errors import InputError
 
 _FORMULA_START = r"\s*[=+\-@]|[\t\r]"
 _SIGNED_NUMBER = r"[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
+_SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 1_048_575, 16_384, 32_767
+
+
+def table_bytes(frame: pd.DataFrame, suffix: str) -> bytes:
+    """The table without its index, as a ".xlsx" or ".parquet" file, or else as CSV."""
+    writers = {".xlsx": _xlsx_bytes, ".parquet": _parquet_bytes, ".pq": _parquet_bytes}
+    return writers.get(suffix.lower(), csv_bytes)(frame)
 
 
 def csv_bytes(frame: pd.DataFrame) -> bytes:
@@ -23,7 +31,8 @@ def csv_bytes(frame: pd.DataFrame) -> bytes:
             safe.isetitem(place, _defused(column).array)
     headers = _defused(pd.Series(frame.columns, dtype=object)).tolist()
     # With this line ending the writer also quotes a lone carriage return, which would start a row.
-    return safe.to_csv(index=False, header=headers, lineterminator="\r\n").encode()
+    text = safe.to_csv(index=False, header=headers, lineterminator="\r\n")
+    return text.encode("ascii" if text.isascii() else "utf-8-sig")  # Excel needs the mark
 
 
 def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:
@@ -49,6 +58,37 @@ def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:
         raise InputError(
             f"Cannot write {path}: {error.strerror}. Name a file in a folder that you can write to."
         ) from error
+
+
+def _xlsx_bytes(frame: pd.DataFrame) -> bytes:
+    from xlsxwriter import Workbook
+
+    if len(frame) > _SHEET_ROWS or frame.shape[1] > _SHEET_COLUMNS:
+        raise InputError(
+            f"A sheet holds {_SHEET_ROWS:,} rows and {_SHEET_COLUMNS:,} columns; this table has "
+            f"{len(frame):,} and {frame.shape[1]:,}. Write it as .csv or .parquet."
+        )
+    file = io.BytesIO()
+    with Workbook(file, {"in_memory": True, "nan_inf_to_errors": True}) as book:
+        sheet = book.add_worksheet()
+        sheet.freeze_panes(1, 0)
+        for place, (title, column) in enumerate(frame.items()):
+            for row, value in enumerate([str(title), *column.tolist()]):
+                if not isinstance(value, str):
+                    sheet.write(row, place, None if pd.isna(value) else value)
+                elif sheet.write_string(row, place, value):  # never a formula, a link or a number
+                    raise InputError(
+                        f"A cell holds {_CELL_CHARACTERS:,} characters, and one in column "
+                        f"{str(title)!r} has more. Write the table as .csv or .parquet."
+                    )
+    return file.getvalue()
+
+
+def _parquet_bytes(frame: pd.DataFrame) -> bytes:
+    titles = pd.Series(frame.columns).astype("str")
+    repeats = titles.groupby(titles).cumcount()
+    titles = titles.mask(repeats > 0, titles + "." + repeats.astype("str"))
+    return frame.set_axis(titles.tolist(), axis=1).to_parquet(index=False)
 
 
 def _defused(column: pd.Series) -> pd.Series:
