@@ -9,8 +9,9 @@ from sklearn.ensemble import RandomForestClassifier
 
 import metriclab
 from benchmarks.harness import data_folder, load, print_table
-from metriclab.evaluation.experiments import study_of
+from metriclab.evaluation.request import job_of
 from metriclab.evaluation.scoring import score
+from metriclab.evaluation.tuning import Tuner
 
 SEEDS = (0, 1, 2)
 TARGETS = {
@@ -31,15 +32,15 @@ TASK_SETS = ("usps", "ocr_letters", "optdigits", "wine_quality", "penguins")
 
 def relational_scores(folder: Path, name: str, seed: int) -> list[float]:
     data = load(folder, name)
-    study = study_of(data, kept_trials=5)
-    settings = study.settings(seed=seed)
-    tuned = score(study, ["euclidean", "context", "mrml"], settings, tune=True)
-    [fixed] = score(study, ["mrml"], settings)
+    job = job_of(data, kept_splits=5).but(seed=seed)
+    tuned = score(job, [job.recipe(name) for name in ("euclidean", "context", "mrml")], tune=True)
+    [fixed] = score(job, [job.recipe()])
     [paper] = metriclab.evaluate(data, ["mrml"], "paper", seed=seed)
     forest = []
-    for split, rows in enumerate(study.held_out(settings)):
-        trial = study.trial(settings, split)
-        X, known = trial.columns(trial.tune(settings)).values, trial.training_rows
+    for split, rows in enumerate(job.held_out):
+        evidence = job.evidence(split)
+        X = evidence.columns(Tuner(evidence)(job.recipe()).plan).values
+        known = evidence.training_rows
         trees = RandomForestClassifier(random_state=seed).fit(X[known], data.codes[known])
         forest.append(trees.score(X[rows], data.codes[rows]))
     accuracies = [result.accuracy for result in (tuned[0], paper, tuned[1], fixed, tuned[2])]
@@ -58,14 +59,14 @@ def relational_rows(folder: Path) -> Iterator[list[str]]:
 
 def transfer_scores(folder: Path, name: str, labels: float) -> list[float]:
     """Means over every task as the target. `labels` is a count, or a share of the target."""
-    study, scores = study_of(load(folder, name), kept_trials=10), []
-    for target in study.data.task_names:
-        size = np.sum(study.data.tasks == target)
+    first, scores = job_of(load(folder, name), kept_splits=10), []
+    for target in first.data.task_names:
+        size = np.sum(first.data.tasks == target)
         count = int(labels) if labels > 1 else max(round(labels * size), 4)
-        settings = study.settings(target=target, n_labels=count)
-        tuned = study.trial(settings, 0).tune(settings)
-        euclidean, alone, semi = score(study, ["euclidean", "rdml", "tml"], tuned)
-        [supervised] = score(study, ["tml"], tuned.but(semi_supervised=False))
+        job = first.but(target=target, n_labels=count)
+        recipes = [job.recipe(name) for name in ("euclidean", "rdml", "tml")]
+        recipes.append(job.recipe(semi_supervised=False))
+        euclidean, alone, semi, supervised = score(job, recipes, tune=True)
         scores.append([result.accuracy for result in (euclidean, alone, supervised, semi)])
     return np.mean(scores, axis=0).tolist()
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import metriclab
 from benchmarks.harness import print_table
 from benchmarks.scale import command, generate
-from metriclab.learners.registry import RELATIONAL_METHODS
+from metriclab.learners.registry import METHODS
 from tests.browser.driver import Visitor, app_server, chromium
 
 SIZES = (500, 100_000)
@@ -17,6 +17,8 @@ TABS = ("Which relation helps?", "Fixed and broken", "Distances", "Morph", "Expo
 PATIENCE = 600_000  # ms
 
 Times = dict[str, float]
+
+RELATIONAL_METHODS = [name for name, method in METHODS.items() if method.learns_from != "tasks"]
 
 
 def once(work: Callable[[], object]) -> float:

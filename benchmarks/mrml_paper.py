@@ -6,7 +6,7 @@ from pathlib import Path
 
 import metriclab
 from benchmarks.harness import data_folder, load, print_table, seconds
-from metriclab.columns.rescal import rescal_factors
+from metriclab.context.rescal import rescal_factors
 
 METHODS = ("itml", "lsml", "lfda", "spml", "mrml")
 # Accuracy (none is given for SPML), seconds in the order of METHODS, and RESCAL's seconds.

@@ -13,10 +13,10 @@ from sklearn.preprocessing import scale
 
 import metriclab
 from benchmarks.harness import Row, data_folder, load, print_table, seconds
-from metriclab.columns.rescal import rescal_factors
 from metriclab.constraints.hinges import Constraints
-from metriclab.evaluation.experiments import study_of
-from metriclab.learners.registry import METHODS
+from metriclab.context.rescal import rescal_factors
+from metriclab.evaluation.request import job_of
+from metriclab.model.training import train
 from metriclab.neighbours.vote import vote
 from tests.oracles import metric_problem
 
@@ -65,13 +65,13 @@ def large_problems() -> Iterator[Row]:
 
 def against_nca(folder: Path, name: str, target: int) -> Iterator[Row]:
     """One fold. NCA gets the same encoded features; our time includes the context."""
-    study = study_of(load(folder, name))
-    settings, codes = study.settings(), study.data.codes
-    trial, rows = study.trial(settings, 0), study.held_out(settings)[0]
-    X, known, nca = trial.features.values, trial.training_rows, NeighborhoodComponentsAnalysis()
-    ours = seconds(lambda: trial.hiding(rows).fit(METHODS["mrml"], settings))
+    job = job_of(load(folder, name))
+    evidence, rows, codes = job.evidence(0), job.held_out[0], job.data.codes
+    X, known = evidence.features.values, evidence.training_rows
+    nca = NeighborhoodComponentsAnalysis()
+    ours = seconds(lambda: train(evidence.hiding(rows), job.recipe()))
     theirs = seconds(lambda: nca.fit(X[known], codes[known]), 1)
-    our_votes = trial.classify(trial.fit(METHODS["mrml"], settings), rows, settings.k)
+    our_votes = train(evidence, job.recipe()).classify(rows)
     their_votes = vote(nca.transform(X[known]), codes[known], nca.transform(X[rows]))
     right = [f"{np.mean(votes.winners == codes[rows]):.1%}" for votes in (our_votes, their_votes)]
     measured = f"{theirs / ours:.0f}× ({ours:.2f} s); {' against '.join(right)}"

@@ -6,9 +6,8 @@ from pathlib import Path
 import numpy as np
 from joblib import Parallel, delayed
 
+import metriclab
 from benchmarks.harness import load, print_table
-from metriclab.evaluation.experiments import study_of
-from metriclab.evaluation.scoring import score
 
 SETS = ("wine_quality", "ocr_letters", "usps")
 SHARES = (0.05, 0.10, 0.15, 0.20)
@@ -17,10 +16,13 @@ METHODS = ("euclidean", "itml", "rdml", "ldml", "tml")
 
 def curve(folder: Path, name: str, target: str, preset: str) -> np.ndarray:
     """A row for each share of labels, a column for each method."""
-    study = study_of(load(folder, name))
-    size = np.sum(study.data.tasks == target)
-    grid = [study.settings(preset, target=target, n_labels=round(share * size)) for share in SHARES]
-    return 100 * np.array([[r.accuracy for r in score(study, METHODS, one)] for one in grid])
+    data = load(folder, name)
+    counts = [round(share * np.sum(data.tasks == target)) for share in SHARES]
+    rows = [
+        metriclab.evaluate(data, METHODS, preset, tune=False, target=target, n_labels=count)
+        for count in counts
+    ]
+    return 100 * np.array([[result.accuracy for result in row] for row in rows])
 
 
 def main(folder: Path, preset: str = "auto", each_task: bool = False) -> None:

@@ -14,9 +14,11 @@ VIEWS = ["Scores", "Before and after", "Sweep", "Heat map"]
 
 with page("compare") as state:
     with st.sidebar:
-        lab = choose_data(state)
-        controls = transfer_controls if isinstance(lab.data, TaskData) else relational_controls
-        settings, sliders = controls(state, lab)
+        workspace = choose_data(state)
+        controls = (
+            transfer_controls if isinstance(workspace.data, TaskData) else relational_controls
+        )
+        experiment, sliders = controls(state, workspace, every_method=True)
     sliders.on_drag(lambda values: {})
 
     header = st.container(horizontal=True, vertical_alignment="bottom")
@@ -24,7 +26,7 @@ with page("compare") as state:
         view = state.choice(
             st.segmented_control, "view", "View", VIEWS, VIEWS[0], label_visibility="collapsed"
         )
-    comparison = Comparison(state, lab, settings, header)
+    comparison = Comparison(state, workspace, experiment, header)
     if view == "Scores":
         comparison.show_scores()
     elif view == "Before and after":

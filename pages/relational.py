@@ -3,30 +3,28 @@
 import numpy as np
 import streamlit as st
 
-from metriclab.explore.figures.comparison import Side
 from metriclab.ui.panels.details import show_details
-from metriclab.ui.panels.stage import Stage
+from metriclab.ui.panels.overview import Overview
 from metriclab.ui.widgets.datasets import choose_data
 from metriclab.ui.widgets.page import page
 from metriclab.ui.widgets.relational_controls import relational_controls, show_relations
 
 with page("relational") as state:
     with st.sidebar:
-        lab = choose_data(state, tasks=False)
-        settings, sliders = relational_controls(state, lab)
+        workspace = choose_data(state, tasks=False)
+        experiment, sliders = relational_controls(state, workspace)
 
-    steps = [Side("Features", "euclidean", settings)]
-    if settings.blocks or settings.weighted:
-        steps.append(
-            Side("Plus context" if settings.blocks else "Plus scaling", "context", settings)
-        )
-    stage = Stage(state, lab, [*steps, Side("Learned metric", "mrml", settings)])
-    explorer = stage.explorer
-    sliders.on_drag(lambda values: explorer.preview(settings.but(**values))[0])
-    stage.show_numbers()
+    steps = [experiment.using("euclidean", "Features")]
+    plan = experiment.recipe.plan
+    if plan.blocks or plan.weighted:
+        steps.append(experiment.using("context", "Plus context" if plan.blocks else "Plus scaling"))
+    overview = Overview(state, workspace, [*steps, experiment.using("mrml", "Learned metric")])
+    pair = overview.pair
+    sliders.on_drag(lambda values: pair.preview(**values)[0])
+    overview.show_numbers()
 
-    if learner := explorer.after.fit.learner:
+    if learner := pair.after.model.learner:
         drawn, distinct = len(learner.triplets_), len(np.unique(learner.triplets_, axis=0))
         if distinct < 0.9 * drawn:
             st.caption(f"Only {distinct:,} of the {drawn:,} constraints are distinct.")
-    show_details(explorer, {"Which relation helps?": lambda: show_relations(state, explorer)})
+    show_details(overview, {"Which relation helps?": lambda: show_relations(state, pair)})

@@ -2,11 +2,10 @@
 
 import streamlit as st
 
-from metriclab.explore.figures.comparison import Side
 from metriclab.explore.figures.style import Figure
 from metriclab.ui.panels.details import show_details
 from metriclab.ui.panels.omega_panel import OmegaPanel
-from metriclab.ui.panels.stage import Stage
+from metriclab.ui.panels.overview import Overview
 from metriclab.ui.widgets.datasets import choose_data
 from metriclab.ui.widgets.live import Values
 from metriclab.ui.widgets.page import page
@@ -14,7 +13,7 @@ from metriclab.ui.widgets.transfer_controls import transfer_controls
 
 with page("transfer") as state:
     with st.sidebar:
-        lab = choose_data(state, fallback="optdigits").for_transfer()
+        workspace = choose_data(state, fallback="optdigits").for_transfer()
         method = state.choice(
             st.segmented_control,
             "method",
@@ -26,30 +25,30 @@ with page("transfer") as state:
             label_visibility="collapsed",
             help="TML helps one target from finished sources. MTML learns all tasks together.",
         )
-        settings, sliders = transfer_controls(
-            state, lab, scarce=method == "mtml" and not lab.transfer
+        experiment, sliders = transfer_controls(
+            state, workspace, scarce=method == "mtml" and not workspace.relations_are_tasks
         )
 
     sides = [
-        Side("Euclidean", lab.study.baseline, settings),
-        Side("Target-only RDML", "rdml", settings),
-        Side(method.upper(), method, settings),
+        experiment.using(workspace.job.baselines[0], "Euclidean"),
+        experiment.using("rdml", "Target-only RDML"),
+        experiment.using(method),
     ]
-    stage = Stage(state, lab, sides, widths=(1, 1, 1.1))
-    explorer = stage.explorer
-    with stage.places[2]:
-        omega = OmegaPanel(state, explorer)
+    overview = Overview(state, workspace, sides, widths=(1, 1, 1.1))
+    pair = overview.pair
+    with overview.places[2]:
+        omega = OmegaPanel(state, overview)
 
     def preview(values: Values) -> dict[str, Figure]:
-        figures, fitted = explorer.preview(settings.but(**values))
-        return {**figures, "omega": omega.figure(fitted)}
+        figures, embedding = pair.preview(**values)
+        return {**figures, "omega": omega.figure(embedding)}
 
     sliders.on_drag(preview)
-    stage.show_numbers()
+    overview.show_numbers()
 
     tabs = {"Two tasks": omega.show_tasks, "Learning curve": omega.show_curve}
-    if lab.transfer:
+    if workspace.relations_are_tasks:
         tabs = {"Against chance": omega.show_chance, **tabs}
-    elif settings.scarce:
+    elif experiment.settings["scarce"]:
         tabs["Every task"] = omega.show_per_task
-    show_details(explorer, tabs, lead=True)
+    show_details(overview, tabs, lead=True)

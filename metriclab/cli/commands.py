@@ -13,10 +13,11 @@ from tqdm import tqdm
 from metriclab.data.dataset import Dataset, TaskData
 from metriclab.data.writing import csv_bytes, write_atomically
 from metriclab.errors import InputError
-from metriclab.evaluation import experiments, model
-from metriclab.evaluation.model_file import load_model, save_model
-from metriclab.evaluation.scoring import Result
-from metriclab.evaluation.settings import preset_settings
+from metriclab.evaluation import api
+from metriclab.evaluation.results import Results
+from metriclab.model.embedding import embedding_table
+from metriclab.model.file import load_model, save_model
+from metriclab.model.recipe import PLANS
 from metriclab.reading.files import files_read
 from metriclab.reading.load import load
 from metriclab.reading.options import reading_options
@@ -46,15 +47,15 @@ def evaluate(args: Namespace, data: Dataset) -> None:
         _require_tasks(data, "--labels")
         extra["n_labels"] = args.labels
     if args.rescal:
-        extra["blocks"] = (*preset_settings(args.preset).blocks, "rescal")
+        extra["blocks"] = (*PLANS[args.preset].blocks, "rescal")
     with _training(args, data) as options:
-        results = experiments.evaluate(data, args.method, n_jobs=args.jobs, **options, **extra)
+        results = api.evaluate(data, args.method, n_jobs=args.jobs, **options, **extra)
     if all(result.error for result in results):
         raise InputError(results[0].error)
     for result in results:
         if result.error:
             print(f"{result.method}: {result.error}", file=sys.stderr)
-    scored = [result for result in results if not result.error]
+    scored = Results(result for result in results if not result.error)
     fields = ("method", "accuracy", "std", "seconds")
     records = [{field: getattr(result, field) for field in fields} for result in scored]
     print(json.dumps(records, indent=2) if args.json else _table(scored))
@@ -62,19 +63,19 @@ def evaluate(args: Namespace, data: Dataset) -> None:
 
 def predict(args: Namespace, data: Dataset) -> None:
     with _training(args, data) as options:
-        table = experiments.predict(data, args.method, **options)
+        table = api.predict(data, args.method, **options)
     write_atomically(args.out, csv_bytes(table))
     print(f"Wrote {len(table):,} predictions to {args.out}.", file=sys.stderr)
 
 
 def fit(args: Namespace, data: Dataset) -> None:
     with _training(args, data) as options:
-        save_model(model.fit(data, args.method, **options), args.out)
+        save_model(api.fit(data, args.method, **options), args.out)
     print(f"Wrote the model to {args.out}.", file=sys.stderr)
 
 
 def transform(args: Namespace, data: Dataset) -> None:
-    write_atomically(args.out, csv_bytes(model.embedding_table(data, args.fitted.transform(data))))
+    write_atomically(args.out, csv_bytes(embedding_table(data, args.fitted.transform(data))))
     print(f"Wrote the embedding of {len(data):,} rows to {args.out}.", file=sys.stderr)
 
 
@@ -108,17 +109,8 @@ def _training(args: Namespace, data: Dataset) -> Iterator[dict[str, Any]]:
         }
 
 
-def _table(results: list[Result]) -> str:
-    lines = [f"{'method':<10} {'accuracy':>12} {'macro-F1':>9} {'fit':>9}"]
-    lines += [
-        f"{r.method:<10} {r.accuracy:>6.1%} ±{100 * r.std:>4.1f} {r.macro_f1:>9.1%} "
-        f"{r.seconds:>7.3f} s"
-        for r in results
-    ]
-    first = results[0]
-    rows = len(set(first.pooled("rows")))
-    lines.append(f"{'majority':<10} {first.majority:>6.1%}")
-    lines.append(
-        f"Mean ± standard deviation over {len(first.splits)} splits; {rows:,} held-out rows scored."
+def _table(results: Results) -> str:
+    splits, rows = len(results[0].splits), len(set(results[0].pooled("rows")))
+    return (
+        f"{results}\nMean ± standard deviation over {splits} splits; {rows:,} held-out rows scored."
     )
-    return "\n".join(lines)

@@ -11,8 +11,8 @@ from sklearn.base import BaseEstimator
 
 from metriclab.arrays import Floats
 from metriclab.columns.graph import Graph
-from metriclab.columns.rescal import rescal_factors
 from metriclab.columns.shares import class_shares
+from metriclab.context.rescal import rescal_factors
 from metriclab.data.labels import encode_labels, labelled_rows
 from metriclab.data.relations import Links, as_relations
 from metriclab.errors import InputError

@@ -12,10 +12,11 @@ import pandas as pd
 from metriclab.arrays import Ints, Texts
 from metriclab.data.labels import label_names
 from metriclab.data.relations import Relation
+from metriclab.printing import Summarised
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Dataset:
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Dataset(Summarised):
     """What both kinds hold. Treat it as read-only; `dataclasses.replace` makes a changed copy."""
 
     ids: Texts
@@ -46,6 +47,13 @@ class Dataset:
             digest.update(part.tobytes() if is_array else repr(part).encode())
         return digest.hexdigest()
 
+    def _summary(self) -> dict[str, str]:
+        return {
+            "Rows": f"{len(self):,}, of which {np.sum(self.codes >= 0):,} have a label",
+            "Classes": self._listed(self.classes),
+            "Features": self._listed(self.features),
+        }
+
     def _content(self) -> Iterator[Any]:
         yield self.ids.tolist(), self.names.tolist(), self.classes, list(self.features)
         yield self.codes
@@ -53,9 +61,28 @@ class Dataset:
             yield pd.util.hash_pandas_object(column, index=False).to_numpy()
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class RelationalData(Dataset):
+    """Entities and the relations between them, as `metriclab.load` returns them.
+
+    Attributes
+    ----------
+    ids, names, labels : arrays
+        An entry for each row. A label that is not known is None.
+    features : data frame
+    relations : dict of Links or Memberships
+        By name. Each has a `size`: its number of links or memberships.
+
+    Examples
+    --------
+    >>> list(metriclab.load_sample("countries").relations)
+    ['border', 'same_currency', 'same_language']
+    """
+
     relations: dict[str, Relation] = field(default_factory=dict)
+
+    def _summary(self) -> dict[str, str]:
+        return super()._summary() | {"Relations": self._listed(self.relations)}
 
     def _content(self) -> Iterator[Any]:
         yield from super()._content()
@@ -64,8 +91,22 @@ class RelationalData(Dataset):
             yield from (relation.matrix.indptr, relation.matrix.indices, relation.matrix.data)
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class TaskData(Dataset):
+    """Rows that belong to several tasks, as `metriclab.load` returns them.
+
+    Attributes
+    ----------
+    ids, names, labels, tasks : arrays
+        An entry for each row. A label that is not known is None.
+    features : data frame
+
+    Examples
+    --------
+    >>> metriclab.load_sample("wine_quality").task_names
+    ('red', 'white')
+    """
+
     task_codes: Ints  # each row's place in `task_names`
     task_names: tuple[str, ...]
 
@@ -73,6 +114,9 @@ class TaskData(Dataset):
     def tasks(self) -> Texts:
         """Each row's task."""
         return np.array(self.task_names, dtype=object)[self.task_codes]
+
+    def _summary(self) -> dict[str, str]:
+        return super()._summary() | {"Tasks": self._listed(self.task_names)}
 
     def _content(self) -> Iterator[Any]:
         yield from super()._content()

@@ -1,5 +1,7 @@
 """Which relations help: by their links, by their triplets, and by Ω against chance."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -8,21 +10,23 @@ from metriclab.constraints.triplets import relation_triplets, stream
 from metriclab.data.dataset import RelationalData
 from metriclab.data.labels import UNKNOWN
 from metriclab.data.relations import Relation
-from metriclab.evaluation.settings import Settings
-from metriclab.evaluation.sources import RelationSource
-from metriclab.evaluation.study import Fit
-from metriclab.evaluation.transfer_trial import TransferTrial
-from metriclab.learners.registry import METHODS
+from metriclab.evaluation.job import Job
+from metriclab.learners.registry import SOURCE_LAM
+from metriclab.learners.tasks import RelationTask
+from metriclab.model.embedding import Embedding
+from metriclab.model.evidence import Evidence
+from metriclab.model.recipe import Recipe
+from metriclab.model.training import train
 from metriclab.solvers.omega import correlation_form
+from metriclab.solvers.psd import project_psd
 
 CHECKED_TRIPLETS = 1000
 N_SHUFFLES = 19  # so that one useless relation in twenty lands above its band
 
 
-def relation_table(
-    data: RelationalData, codes: Ints, before: Fit, after: Fit, seed: int
-) -> pd.DataFrame:
-    """A row for each relation. `codes` are the labels that may be used."""
+def relation_table(data: RelationalData, before: Embedding, after: Embedding) -> pd.DataFrame:
+    """A row for each relation, from the labels that `after` was trained on."""
+    codes, seed = after.evidence.codes, after.evidence.seed
     rows = {}
     for name, relation in data.relations.items():
         same, chance = same_class_rate(relation, codes)
@@ -52,25 +56,39 @@ def same_class_rate(relation: Relation, codes: Ints) -> tuple[float, float]:
     return joined.trace() / total, joined.sum(axis=0) @ joined.sum(axis=1) / total**2
 
 
-def chance_band(
-    trial: TransferTrial, method: str, settings: Settings, name: str
-) -> tuple[float, float]:
+def chance_band(evidence: Evidence, recipe: Recipe, name: str) -> tuple[float, float]:
     """The lowest and highest correlation with the target that shuffled copies of a relation reach,
     each in the place of the real one."""
-    source, place = trial.sources[name], list(trial.sources).index(name)
-    assert isinstance(source, RelationSource)
+    assert evidence.tasks
+    tasks, source = evidence.tasks, evidence.tasks.sources[name]
+    assert isinstance(source, RelationTask)
     reached = []
     for shuffle in range(1, N_SHUFFLES + 1):
-        sources = {**trial.sources, name: source.shuffled(shuffle)}
-        copy = type(trial)(trial.columns, trial.pool, trial.codes[trial.pool], sources, trial.seed)
-        reached.append(
-            correlation_form(copy.fit(METHODS[method], settings).learner.omega_)[-1, place]
-        )
+        copy = replace(tasks, sources={**tasks.sources, name: source.shuffled(shuffle)})
+        omega = train(replace(evidence, tasks=copy), recipe).model.learner.omega_
+        reached.append(correlation_form(omega)[-1, tasks.names.index(name)])
     return min(reached), max(reached)
 
 
-def _satisfied(fit: Fit, triplets: Ints) -> float:
+def strong_ratio(job: Job, recipe: Recipe) -> float:
+    """λ₂ = λ₁, or less where that could leave some draw of the labels without a metric.
+
+    From M = 0 the loss falls at a rate of up to ‖Π₊(Σ c_t A_t)‖, and the penalty rises at no more
+    than λ₂ ‖S‖ √k.
+    """
+    count, ratio = recipe.settings["n_constraints"], 1.0
+    for split in range(len(job.held_out)):
+        tasks = job.evidence(split).tasks
+        assert tasks
+        own, metrics = tasks.target.constraints(count), tasks.source_metrics(count, SOURCE_LAM)
+        fall = np.linalg.norm(project_psd(own.combine(own.weights)))
+        if rise := recipe.settings["lam1"] * np.linalg.norm(metrics) * len(metrics) ** 0.5:
+            ratio = min(ratio, float(0.8 * fall / rise))
+    return ratio
+
+
+def _satisfied(embedding: Embedding, triplets: Ints) -> float:
     """The share of triplets whose related row is the nearer; a tie counts half."""
-    anchors, near, far = (fit.embed(rows) for rows in triplets.T)
+    anchors, near, far = (embedding.points(rows) for rows in triplets.T)
     lead: Floats = np.sum((anchors - far) ** 2 - (anchors - near) ** 2, axis=1)
     return float(np.mean(np.sign(lead.round(12)) + 1) / 2) if len(lead) else np.nan

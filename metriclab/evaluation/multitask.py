@@ -4,33 +4,28 @@ import numpy as np
 import pandas as pd
 
 from metriclab.arrays import Floats, Ints
-from metriclab.evaluation.settings import Settings
-from metriclab.evaluation.transfer import N_REPEATS, TaskStudy
-from metriclab.learners.registry import METHODS
+from metriclab.evaluation.transfer import TaskJob
+from metriclab.model.recipe import Recipe
+from metriclab.model.training import train
 from metriclab.neighbours.vote import vote
 from metriclab.solvers.omega import correlation_form
 from metriclab.solvers.psd import psd_root
 
 
-def accuracy_per_task(study: TaskStudy, settings: Settings) -> pd.DataFrame:
+def accuracy_per_task(job: TaskJob, recipe: Recipe) -> pd.DataFrame:
     """(mean, standard deviation) of held-out accuracy, with a row for each task in Ω's order."""
-    settings = settings.but(scarce=True, n_labels=study.n_labels(settings))
-    names = [*study.source_names(settings), study.target(settings)]
-    X, codes = study.columns(settings.preset).values, study.data.codes
-    accuracies = np.empty((N_REPEATS, len(names), 4))
-    for split in range(N_REPEATS):
-        together = study.trial(settings, split).fit(METHODS["mtml"], settings).learner.metrics_
+    job = job.but(scarce=True, n_labels=job.labels_shown)
+    names, settings = [*job.source_names, job.target_name], recipe.settings
+    X, codes = job.columns.values, job.data.codes
+    accuracies = np.empty((len(job.held_out), len(names), 4))
+    for split in range(len(accuracies)):
+        together = train(job.evidence(split), recipe).model.learner.metrics_
         for place, name in enumerate(names):
-            task = study.source(name, settings, split)
-            held = study.held_out(settings.but(target=name))[split]
-            alone = (
-                METHODS["rdml"]
-                .build(lam=settings.lam1)
-                .fit_constraints(task.constraints(settings.n_constraints))
-            )
-            maps = np.eye(X.shape[1]), alone.components_, psd_root(together[place])
+            task, held = job.source(name, split), job.but(target=name, sources=None).held_out[0]
+            alone = task.metric(settings["n_constraints"], settings["lam1"])
+            maps = np.eye(X.shape[1]), psd_root(alone), psd_root(together[place])
             answers = [
-                vote(X[task.rows] @ L, task.codes, X[held] @ L, settings.k).winners for L in maps
+                vote(X[task.rows] @ L, task.codes, X[held] @ L, recipe.k).winners for L in maps
             ]
             answers.append(np.full(len(held), np.bincount(task.codes).argmax()))
             accuracies[split, place] = [np.mean(answer == codes[held]) for answer in answers]

@@ -1,247 +1,242 @@
 """Transfer experiments. Half of the target is held out; each repeat labels a few of the rest."""
 
 from abc import abstractmethod
-from functools import cached_property
-from typing import Any
+from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
 from metriclab.arrays import Bools, Ints
-from metriclab.columns.scaling import Scaling
-from metriclab.data.dataset import Dataset, RelationalData, TaskData
+from metriclab.columns.pipeline import ColumnMaker, ColumnPlan, Columns
+from metriclab.data.dataset import RelationalData, TaskData
 from metriclab.data.labels import UNKNOWN, labelled_rows
 from metriclab.errors import InputError
-from metriclab.evaluation.relational import RelationalTrial
-from metriclab.evaluation.settings import Settings, preset_settings
-from metriclab.evaluation.sources import LabelledSource, RelationSource, Source
+from metriclab.evaluation.job import Job
 from metriclab.evaluation.splits import check_scorable, stratified_order
-from metriclab.evaluation.study import Columns, Study
-from metriclab.evaluation.transfer_trial import TransferTrial, TripletTransferTrial
-from metriclab.learners.registry import TASK_METHODS
-from metriclab.memo import Memo
+from metriclab.learners.tasks import LabelledTask, RelationTask, Task, Tasks, TripletTask
+from metriclab.model.evidence import Evidence
+from metriclab.model.recipe import names_among
 from metriclab.neighbours.search import distinct_rows
 
 N_REPEATS = 10
 MAX_SCORED = 2000
 
 
-class TransferStudy(Study):
-    methods, default_method = TASK_METHODS, "tml"
-    trial_type = TransferTrial
+@dataclass(frozen=True)
+class TransferJob(Job):
+    n_labels: int | None = None  # a tenth of the target if None
+    sources: tuple[str, ...] | None = None  # every candidate if None
 
-    def __init__(self, data: Dataset, kept_trials: int = 1) -> None:
-        super().__init__(data, kept_trials)
-        self._columns, self._held, self._sources = Memo(2), Memo(4), Memo(128)
+    transfer, default_method = True, "tml"
+    target_type: ClassVar[type[LabelledTask]]
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.sources is not None:
+            self._set("sources", names_among("sources", self.sources, self.candidates))
+
+    @property
     @abstractmethod
-    def target(self, settings: Settings) -> str: ...
+    def target_name(self) -> str: ...
 
+    @property
     @abstractmethod
-    def candidates(self, settings: Settings) -> tuple[str, ...]:
+    def candidates(self) -> tuple[str, ...]:
         """The names of all that could be a source."""
 
     @abstractmethod
-    def source(self, name: str, settings: Settings, split: int | None) -> Source: ...
+    def source(self, name: str, split: int | None) -> Task: ...
 
-    def settings(self, preset: str = "auto", **changes: Any) -> Settings:
-        return preset_settings(preset, transfer=True, **changes)
+    @property
+    def columns(self) -> Columns:
+        """One scaling for all tasks, to a total variance of 1. It uses no label."""
+        key = "transfer", self.preset
+        return self.cache.columns(key, lambda: self._unscaled_columns().with_unit_variance())
 
-    def columns(self, preset: str) -> Columns:
-        """One scaling for all tasks, to a total variance of 1."""
-
-        def scale() -> Columns:
-            columns = self._unscaled_columns(preset)
-            ones = np.ones(len(columns.names))
-            spreads = ones * (columns.covariance.trace() ** 0.5 or 1)
-            scaling = Scaling(np.arange(len(ones)), 0 * ones, spreads, ones, soft=False)
-            return Columns(scaling.apply(columns.values), columns.names, scaling=scaling)
-
-        return self._columns(preset, scale)
-
-    def held_out(self, settings: Settings) -> list[Ints]:
-        rows = self.rows(settings)
-        check_scorable(self.data.codes[rows], f"The target {self.target(settings)!r}")
-        rows = rows[self.is_held(settings)[rows] & (self.data.codes[rows] != UNKNOWN)]
+    @property
+    def held_out(self) -> list[Ints]:
+        rows = self.rows
+        check_scorable(self.data.codes[rows], f"The target {self.target_name!r}")
+        rows = rows[self.is_held[rows] & (self.data.codes[rows] != UNKNOWN)]
         if not len(rows):
-            raise InputError(
-                f"The target {self.target(settings)!r} has too few distinct rows to score."
-            )
-        return [np.random.default_rng(settings.seed).permutation(rows)[:MAX_SCORED]] * N_REPEATS
+            raise InputError(f"The target {self.target_name!r} has too few distinct rows to score.")
+        return [np.random.default_rng(self.seed).permutation(rows)[:MAX_SCORED]] * N_REPEATS
 
-    def is_held(self, settings: Settings) -> Bools:
+    @property
+    def is_held(self) -> Bools:
         """Half of each class. Copies of a row stay on one side."""
 
         def halve() -> Bools:
             _, firsts, copies = np.unique(self._identities, return_index=True, return_inverse=True)
             strata = self._strata[firsts]
-            order = np.random.default_rng(settings.seed).permutation(labelled_rows(strata))
+            order = np.random.default_rng(self.seed).permutation(labelled_rows(strata))
             held = np.zeros(len(firsts), dtype=bool)
             held[order[np.argsort(strata[order], kind="stable")][1::2]] = True
             return held[copies]
 
-        return self._held(settings.seed, halve)
+        return self._kept("held", halve)
 
-    def pool(self, settings: Settings) -> Ints:
+    @property
+    def pool(self) -> Ints:
         """The target's rows that are not held out."""
-        rows = self.rows(settings)
-        return rows[~self.is_held(settings)[rows]]
+        rows = self.rows
+        return rows[~self.is_held[rows]]
 
-    def max_labels(self, settings: Settings) -> int:
-        return len(labelled_rows(self.data.codes[self.pool(settings)]))
+    @property
+    def max_labels(self) -> int:
+        return len(labelled_rows(self.data.codes[self.pool]))
 
-    def n_labels(self, settings: Settings) -> int:
-        most = self.max_labels(settings)
-        if settings.n_labels is None:
-            tenth = round(len(labelled_rows(self.data.codes[self.rows(settings)])) / 10)
-            return min(max(tenth, 4), most)
-        if not 2 <= settings.n_labels <= most:
+    @property
+    def labels_shown(self) -> int:
+        most = self.max_labels
+        if self.n_labels is None:
+            return min(max(round(len(labelled_rows(self.data.codes[self.rows])) / 10), 4), most)
+        if not 2 <= self.n_labels <= most:
             raise InputError(
-                f"The number of target labels must be from 2 to {most}, not {settings.n_labels}: "
+                f"The number of target labels must be from 2 to {most}, not {self.n_labels}: "
                 "half of the target is held out."
             )
-        return settings.n_labels
+        return self.n_labels
 
-    def source_names(self, settings: Settings) -> tuple[str, ...]:
-        candidates = self.candidates(settings)
-        if wrong := set(settings.sources or ()) - set(candidates):
-            raise InputError(
-                f"{wrong.pop()!r} cannot be a source. Choose among {list(candidates)}."
-            )
-        return candidates if settings.sources is None else settings.sources
+    @property
+    def source_names(self) -> tuple[str, ...]:
+        return self.candidates if self.sources is None else self.sources
 
-    def trial(self, settings: Settings, split: int | None) -> TransferTrial:
-        names = self.source_names(settings)
+    def _evidence(self, split: int | None) -> Evidence:
+        pool = self.rows if split is None else self.pool
+        labels = self.data.codes[pool]
+        if split is not None:
+            _ = self.held_out  # names the cause if the target cannot be split
+            labels = np.where(np.isin(pool, self._draw(pool, split)), labels, UNKNOWN)
+        sources = {name: self.source(name, split) for name in self.source_names}
+        target = self.target_type(self.columns.values, pool, labels, self.seed)
+        tasks = Tasks(sources, target, self.target_name)
+        return Evidence.of_tasks(self.columns, self.data.classes, tasks)
 
-        def build() -> TransferTrial:
-            pool = self.rows(settings) if split is None else self.pool(settings)
-            labels = self.data.codes[pool]
-            if split is not None:
-                self.held_out(settings)  # names the cause if the target cannot be split
-                shown = self._draw(pool, self.n_labels(settings), settings.seed, split)
-                labels = np.where(np.isin(pool, shown), labels, UNKNOWN)
-            sources = {name: self.source(name, settings, split) for name in names}
-            return self.trial_type(
-                self.columns(settings.preset), pool, labels, sources, settings.seed
-            )
+    def _draw(self, pool: Ints, split: int) -> Ints:
+        order = stratified_order(self.data.codes[pool], self.seed * N_REPEATS + split)
+        return pool[order[: self.labels_shown]]
 
-        key = (
-            settings.preset,
-            settings.seed,
-            self.target(settings),
-            settings.n_labels,
-            settings.scarce,
-        )
-        return self._trials((*key, names, split), build)
+    def _unscaled_columns(self) -> Columns:
+        return self.cache.features(self.preset)
 
-    def strong_ratio(self, settings: Settings) -> float:
-        """λ₂ = λ₁, or less where that could leave some draw of the labels without a metric."""
-        limit = min(self.trial(settings, split).safe_ratio(settings) for split in range(N_REPEATS))
-        return min(1.0, 0.8 * limit)
-
-    def _draw(self, pool: Ints, count: int, seed: int, split: int) -> Ints:
-        return pool[stratified_order(self.data.codes[pool], seed * N_REPEATS + split)[:count]]
-
-    def _unscaled_columns(self, preset: str) -> Columns:
-        return self.features(preset)[1]
-
-    @cached_property
+    @property
     def _identities(self) -> Ints:
         """The same number for rows that are copies of one observation."""
         return np.arange(len(self.data))
 
-    @cached_property
+    @property
     def _strata(self) -> Ints:
         return self.data.codes
 
 
-class TaskStudy(TransferStudy):
+@dataclass(frozen=True)
+class TaskJob(TransferJob):
     """The sources are the other tasks, less any copy of a row that the target holds out."""
 
-    data: TaskData
+    target: str | None = None  # the first task if None
+    scarce: bool = False  # the sources have only n_labels too
 
-    def target(self, settings: Settings) -> str:
+    baselines, learns_from, target_type = ("euclidean",), ("tasks", "labels"), LabelledTask
+
+    def __post_init__(self) -> None:
         if not self.data.task_names:
             raise InputError("The data set has no rows.")
-        if settings.target not in (None, *self.data.task_names):
+        if self.target not in (None, *self.data.task_names):
             raise InputError(
-                f"There is no task {settings.target!r}. Choose among {list(self.data.task_names)}."
+                f"There is no task {self.target!r}. Choose among {list(self.data.task_names)}."
             )
-        return self.data.task_names[0] if settings.target is None else settings.target
+        super().__post_init__()
 
-    def rows(self, settings: Settings) -> Ints:
-        return np.flatnonzero(
-            self.data.task_codes == self.data.task_names.index(self.target(settings))
-        )
+    @property
+    def data(self) -> TaskData:
+        assert isinstance(self.cache.data, TaskData)
+        return self.cache.data
 
-    def candidates(self, settings: Settings) -> tuple[str, ...]:
-        return tuple(name for name in self._learnable if name != self.target(settings))
+    @property
+    def target_name(self) -> str:
+        return self.data.task_names[0] if self.target is None else self.target
 
-    def source(self, name: str, settings: Settings, split: int | None) -> LabelledSource:
-        def build() -> LabelledSource:
-            rows = self.rows(settings.but(target=name))
-            if split is not None and settings.scarce:
-                pool = self.pool(settings.but(target=name))
-                rows = self._draw(pool, self.n_labels(settings), settings.seed, split)
+    @property
+    def rows(self) -> Ints:
+        return self.rows_of(self.target_name)
+
+    def rows_of(self, task: str) -> Ints:
+        return np.flatnonzero(self.data.task_codes == self.data.task_names.index(task))
+
+    @property
+    def candidates(self) -> tuple[str, ...]:
+        def learnable() -> list[str]:
+            strata = np.unique(self._strata[self._strata != UNKNOWN])
+            tasks = strata // max(len(self.data.classes), 1)
+            return [self.data.task_names[t] for t in np.flatnonzero(np.bincount(tasks) > 1)]
+
+        return tuple(n for n in self._kept("learnable", learnable) if n != self.target_name)
+
+    def source(self, name: str, split: int | None) -> LabelledTask:
+        def build() -> LabelledTask:
+            rows = self.rows_of(name)
+            if split is not None and self.scarce:
+                rows = self._draw(rows[~self.is_held[rows]], split)
             elif split is not None:
-                own = self.rows(settings)
-                held = self._identities[own[self.is_held(settings)[own]]]
+                held = self._identities[self.rows[self.is_held[self.rows]]]
                 rows = rows[~np.isin(self._identities[rows], held)]
             rows = rows[self.data.codes[rows] != UNKNOWN]
-            X = self.columns(settings.preset).values
-            return LabelledSource(X, rows, self.data.codes[rows], settings.seed)
+            return LabelledTask(self.columns.values, rows, self.data.codes[rows], self.seed)
 
-        draw = (split, settings.n_labels) if settings.scarce else split is None
-        return self._sources(
-            (name, self.target(settings), settings.preset, settings.seed, draw), build
-        )
+        # With nothing held out, a source is the same for every target.
+        draw = split is not None and (self.target_name, self.scarce and (split, self.n_labels))
+        return self.cache.tasks((name, self.preset, self.seed, draw), build)
 
-    @cached_property
-    def _learnable(self) -> list[str]:
-        strata = np.unique(self._strata[self._strata != UNKNOWN]) // max(len(self.data.classes), 1)
-        n_classes = np.bincount(strata, minlength=len(self.data.task_names))
-        return [
-            name for name, count in zip(self.data.task_names, n_classes, strict=True) if count > 1
-        ]
-
-    @cached_property
+    @property
     def _identities(self) -> Ints:
-        identities = distinct_rows(self.columns("auto").values.astype(np.float32))[1]
-        # With few possible rows, such as two binary features, equal rows are not copies.
-        return identities if identities.max() > len(identities) / 4 else np.arange(len(identities))
+        def find() -> Ints:
+            found = distinct_rows(self.but(preset="auto").columns.values.astype(np.float32))[1]
+            # With few possible rows, such as two binary features, equal rows are not copies.
+            return found if found.max() > len(found) / 4 else np.arange(len(found))
 
-    @cached_property
+        return self.cache.splits("copies", find)
+
+    @property
     def _strata(self) -> Ints:
         strata = self.data.task_codes.astype(int) * len(self.data.classes) + self.data.codes
         return np.where(self.data.codes == UNKNOWN, UNKNOWN, strata)
 
 
-class RelationTransferStudy(TransferStudy):
+@dataclass(frozen=True)
+class RelationTransferJob(TransferJob):
     """The labels are the target and each relation is a source, on columns that use no label."""
 
-    data: RelationalData
-    methods, baseline = ("context", "rdml", "tml", "mtml"), "context"
-    trial_type = TripletTransferTrial
+    baselines, target_type = ("context",), TripletTask
 
-    def target(self, settings: Settings) -> str:
+    @property
+    def data(self) -> RelationalData:
+        assert isinstance(self.cache.data, RelationalData)
+        return self.cache.data
+
+    @property
+    def methods(self) -> tuple[str, ...]:
+        return "context", "rdml", "tml", "mtml"
+
+    @property
+    def target_name(self) -> str:
         return "labels"
 
-    def rows(self, settings: Settings) -> Ints:
+    @property
+    def rows(self) -> Ints:
         return np.arange(len(self.data))
 
-    def candidates(self, settings: Settings) -> tuple[str, ...]:
+    @property
+    def candidates(self) -> tuple[str, ...]:
         useful = {name: r.size for name, r in self.data.relations.items() if not r.is_trivial}
         return tuple(sorted(useful, key=lambda name: -useful[name]))
 
-    def source(self, name: str, settings: Settings, split: int | None) -> RelationSource:
-        X, relation = self.columns(settings.preset).values, self.data.relations[name]
-        key = name, settings.preset, settings.seed
-        return self._sources(key, lambda: RelationSource(X, name, relation, settings.seed))
+    def source(self, name: str, split: int | None) -> RelationTask:
+        arguments = self.columns.values, name, self.data.relations[name], self.seed
+        return self.cache.tasks((name, self.preset, self.seed), lambda: RelationTask(*arguments))
 
-    def _unscaled_columns(self, preset: str) -> Columns:
-        unlabelled = np.full(len(self.data), UNKNOWN)
-        trial = RelationalTrial(
-            self.features(preset)[1], self.data.relations, unlabelled, (), seed=0
-        )
-        has_features = self.features(preset)[0].names_
-        blocks = () if preset == "paper" else ("neighbours",) if has_features else ("degrees",)
-        return trial.columns(Settings(blocks=blocks, weighted=False))
+    def _unscaled_columns(self) -> Columns:
+        features, unlabelled = self.cache.features(self.preset), np.full(len(self.data), UNKNOWN)
+        block = "neighbours" if features.pipeline.encoder.names_ else "degrees"
+        make = ColumnMaker(features, self.data.relations, unlabelled, (), seed=0)
+        return make(ColumnPlan(() if self.preset == "paper" else (block,)))

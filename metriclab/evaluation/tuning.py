@@ -5,107 +5,118 @@ more than the noise of that comparison, so that few labels leave the good defaul
 """
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from functools import cached_property
 
 import numpy as np
 
-from metriclab.arrays import Floats, Ints
+from metriclab.arrays import Floats
 from metriclab.columns.context import BLOCKS
 from metriclab.errors import InputError
-from metriclab.evaluation.settings import Settings
-from metriclab.evaluation.splits import MIN_ROWS, stratified_folds
-from metriclab.evaluation.study import Progress, Trial
+from metriclab.evaluation.validation import Validation, inner_folds, stand_ins
 from metriclab.learners.registry import METHODS
+from metriclab.model.evidence import Evidence
+from metriclab.model.recipe import Recipe
+from metriclab.model.training import train
 from metriclab.neighbours.vote import vote
 from metriclab.threads import single_blas_thread
 
-if TYPE_CHECKING:
-    from metriclab.evaluation.relational import RelationalTrial
+Progress = Callable[[float], object]  # told the share of the work that is done
 
-VALIDATION_ROWS = 2500
-REPEAT_BELOW = 500  # labelled rows; fewer are cross-validated twice
 REFERENCE_ROWS = 20_000
+USUAL_CANDIDATES = 11
+PLAIN = {"blocks": (), "weighted": False}
 COLUMN_CHOICES = (
-    (BLOCKS, True),
-    (("degrees", "neighbours"), True),
-    (("classes", "propagation"), True),
-    ((), True),
-    ((), False),
+    {"blocks": BLOCKS, "weighted": True},
+    {"blocks": ("degrees", "neighbours"), "weighted": True},
+    {"blocks": ("classes", "propagation"), "weighted": True},
+    {"blocks": (), "weighted": True},
+    PLAIN,
 )
-ALPHAS = (0.0, 0.4)
-LAMS = (0.5, 20.0)
-
-Validation = tuple[Trial, Ints, Ints]  # a trial, rows hidden from it, and their classes
 
 
-@single_blas_thread()
-def tune_relational(
-    trial: "RelationalTrial", settings: Settings, progress: Progress | None
-) -> Settings:
-    """The columns first, then α and λ, and last whether any of it beats the plain features."""
-    if len(trial.training_rows) < 2 * MIN_ROWS:
-        return settings
-    validations = [
-        (trial.hiding(rows), rows, trial.codes[rows]) for rows in _validation_rows(trial)
-    ]
-    start = settings.but(
-        alpha=Settings.alpha,
-        lam=Settings.lam,
-        n_constraints=settings.n_constraints or Settings.n_constraints,
-    )
-    columns = [start.but(blocks=blocks, weighted=weighted) for blocks, weighted in COLUMN_CHOICES]
-    score = scorer(validations, "mrml", len(columns) + len(ALPHAS) + len(LAMS) + 2, progress)
-    best = choose(columns, score)
-    variants = [best.but(alpha=alpha) for alpha in ALPHAS] + [best.but(lam=lam) for lam in LAMS]
-    best = choose([best, *variants, best.but(n_constraints=0)], score)
-    return choose([start.but(blocks=(), weighted=False, n_constraints=0), best], score)
+class Tuner:
+    """Tunes recipes on one piece of evidence. The settings named in `fixed` stay as they are."""
+
+    def __init__(
+        self,
+        evidence: Evidence,
+        fixed: frozenset[str] = frozenset(),
+        progress: Progress | None = None,
+    ) -> None:
+        self.evidence, self.fixed, self.progress = evidence, fixed, progress
+        self._scores: dict[Recipe, Floats] = {}
+
+    @single_blas_thread()
+    def __call__(self, recipe: Recipe) -> Recipe:
+        if not (recipe.plans_columns or tuned_names(recipe)):
+            return recipe
+        return self.evidence.memo((recipe, self.fixed), lambda: self._tune(recipe))
+
+    def _tune(self, recipe: Recipe) -> Recipe:
+        if not self._validations:
+            return recipe
+        if not recipe.plans_columns:
+            return self._tune_parameters(recipe)
+        # MRML chooses the columns for every method, so that all are compared on the same.
+        lead = Recipe.usual(METHODS["mrml"], recipe.preset, recipe.seed, transfer=False)
+        lead = lead.but(**{name: v for name, v in recipe.settings.items() if name in self.fixed})
+        best = self._choose([self._vary(lead, columns) for columns in COLUMN_CHOICES])
+        best = self._tune_parameters(best)
+        best = self._choose([self._vary(lead, {**PLAIN, "n_constraints": 0}), best])
+        if recipe.method == lead.method:
+            return best
+        return self._tune_parameters(recipe.but(**vars(best.plan)))
+
+    def _tune_parameters(self, recipe: Recipe) -> Recipe:
+        free = [p for name, p in recipe.declared.items() if name not in self.fixed]
+        listed = [{p.name: value} for p in free if not callable(p.tried) for value in p.tried]
+        best = self._choose([recipe, *(recipe.but(**change) for change in listed)])
+        facts = self.evidence.facts(recipe.plan)
+        for variants in [p.tried for p in free if callable(p.tried)]:
+            values = best.values(facts)
+            best = best.but(**values)
+            best = self._choose([best, *(self._vary(best, change) for change in variants(values))])
+        return best
+
+    def _vary(self, recipe: Recipe, changes: dict) -> Recipe:
+        return recipe.but(**{name: v for name, v in changes.items() if name not in self.fixed})
+
+    def _choose(self, candidates: Sequence[Recipe]) -> Recipe:
+        """The first candidate, unless another beats it by more than one standard error."""
+        gains = [
+            self._score(candidate) - self._score(candidates[0]) for candidate in candidates[1:]
+        ]
+        margins = [0.0] + [gain.mean() - gain.std() / len(gain) ** 0.5 for gain in gains]
+        return candidates[int(np.argmax(margins))]
+
+    def _score(self, recipe: Recipe) -> Floats:
+        """Each validated row's share of right answers."""
+        if recipe not in self._scores:
+            right = np.hstack([_answers(validation, recipe) for validation in self._validations])
+            rows = np.hstack([validation.rows for validation in self._validations])
+            _, places = np.unique(rows, return_inverse=True)
+            self._scores[recipe] = np.bincount(places, right) / np.bincount(places)
+            if self.progress:
+                self.progress(min(len(self._scores) / USUAL_CANDIDATES, 1.0))
+        return self._scores[recipe]
+
+    @cached_property
+    def _validations(self) -> list[Validation]:
+        return stand_ins(self.evidence) if self.evidence.tasks else inner_folds(self.evidence)
 
 
-def choose(candidates: Sequence[Settings], score: Callable[[Settings], Floats]) -> Settings:
-    """The first candidate, unless another beats it by more than one standard error."""
-    incumbent = score(candidates[0])
-    gains = [score(candidate) - incumbent for candidate in candidates[1:]]
-    margins = [0.0] + [gain.mean() - gain.std() / len(gain) ** 0.5 for gain in gains]
-    return candidates[int(np.argmax(margins))]
+def tuned_names(recipe: Recipe) -> set[str]:
+    """The settings that tuning chooses."""
+    names = {name for name, parameter in recipe.declared.items() if parameter.tried}
+    return names | (set(PLAIN) if recipe.plans_columns else set())
 
 
-def scorer(
-    validations: Sequence[Validation], method: str, n_candidates: int, progress: Progress | None
-) -> Callable[[Settings], Floats]:
-    """A function from settings to each validated row's share of right answers."""
-    _, row_of_answer = np.unique(
-        np.concatenate([rows for _, rows, _ in validations]), return_inverse=True
-    )
-    scores: dict[Settings, Floats] = {}
-
-    def score(settings: Settings) -> Floats:
-        if settings not in scores:
-            right = np.concatenate(
-                [_answers(*validation, method, settings) for validation in validations]
-            )
-            scores[settings] = np.bincount(row_of_answer, right) / np.bincount(row_of_answer)
-            if progress:
-                progress(min(len(scores) / n_candidates, 1.0))
-        return scores[settings]
-
-    return score
-
-
-def _answers(trial: Trial, rows: Ints, truth: Ints, method: str, settings: Settings) -> Floats:
+def _answers(validation: Validation, recipe: Recipe) -> Floats:
+    evidence, rows, truth = validation
     try:
-        fit = trial.fit(METHODS[method], settings)
+        embedding = train(evidence, recipe)
     except InputError:  # a metric that vanishes is simply a bad candidate
         return np.zeros(len(rows))
-    known = trial.training_rows[:: 1 + len(trial.training_rows) // REFERENCE_ROWS]
-    ballot = vote(fit.embed(known), trial.codes[known], fit.embed(rows), settings.k)
+    known = evidence.training_rows[:: 1 + len(evidence.training_rows) // REFERENCE_ROWS]
+    ballot = vote(embedding.points(known), evidence.codes[known], embedding.points(rows), recipe.k)
     return (ballot.winners == truth).astype(float)
-
-
-def _validation_rows(trial: "RelationalTrial") -> list[Ints]:
-    """Inner folds, as many as it takes to validate about VALIDATION_ROWS rows."""
-    folds = stratified_folds(trial.codes, trial.seed + 1)
-    if len(trial.training_rows) < REPEAT_BELOW:
-        return folds + stratified_folds(trial.codes, trial.seed + 2)
-    rng = np.random.default_rng(trial.seed)
-    enough = max(VALIDATION_ROWS // len(folds[0]), 1)
-    return [rng.permutation(fold)[:VALIDATION_ROWS] for fold in folds[:enough]]

@@ -1,6 +1,7 @@
 """What every learner shares."""
 
 import warnings
+from collections.abc import Hashable
 from numbers import Integral
 from typing import Any
 
@@ -14,6 +15,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from metriclab.arrays import Floats, Ints
 from metriclab.data.labels import UNKNOWN, encode_labels
 from metriclab.errors import InputError
+from metriclab.learners.reuse import Reuse
+from metriclab.learners.tasks import Tasks
 from metriclab.solvers.coupled import CoupledSolution
 from metriclab.solvers.dual import Solution
 from metriclab.solvers.psd import psd_root
@@ -54,6 +57,20 @@ class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         if len(codes) != len(points):
             raise InputError(f"X has {len(points)} rows, but y has {len(codes)} labels.")
         return points, codes
+
+    def _check_tasks(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        tasks: ArrayLike | None,
+        target: Hashable | None,
+        reuse: Reuse | None,
+    ) -> Tasks:
+        points, codes = self._check_data(X, y)
+        seed = as_seed(self.get_params()["random_state"])
+        found = (reuse and reuse.tasks) or Tasks.split(points, codes, tasks, target, seed)
+        self.tasks_ = found.names
+        return found
 
     def _check_counts(self, *names: str) -> None:
         for name in names:

@@ -8,13 +8,12 @@ from numpy.typing import ArrayLike
 from scipy.linalg import eigvalsh
 
 from metriclab.arrays import Floats, Ints
-from metriclab.constraints.pairs import pair_constraints
 from metriclab.data.labels import UNKNOWN
 from metriclab.errors import InputError
-from metriclab.learners.base import MetricLearner, as_seed
+from metriclab.learners.base import MetricLearner
 from metriclab.learners.labelled import check_positive
-from metriclab.learners.tasks import split_tasks
-from metriclab.solvers.dual import solve
+from metriclab.learners.reuse import Reuse
+from metriclab.learners.tasks import Tasks
 from metriclab.threads import single_blas_thread
 
 WEIGHT_TOLERANCE = 1e-6
@@ -62,23 +61,21 @@ class LDML(MetricLearner):
         y: ArrayLike,
         tasks: ArrayLike | None = None,
         target: Hashable | None = None,
+        *,
+        reuse: Reuse | None = None,
     ) -> Self:
         """`tasks` names each row's task. Every task but `target` is a source."""
         self._check_counts("n_constraints")
-        parts = split_tasks(*self._check_data(X, y), tasks, target)
-        self.tasks_, seed = list(parts), as_seed(self.random_state)
-        *sources, (points, codes) = parts.values()
-        metrics = [
-            solve(pair_constraints(*source, self.n_constraints, seed), self.source_lam).metric
-            for source in sources
-        ]
-        return self._transfer(points, codes, np.reshape(metrics, (-1, *[points.shape[1]] * 2)))
+        found = self._check_tasks(X, y, tasks, target, reuse)
+        metrics = found.source_metrics(self.n_constraints, self.source_lam)
+        return self._transfer(found.target.X[found.target.rows], found.target.codes, metrics)
 
     @single_blas_thread()
     def fit_target(self, X: ArrayLike, y: ArrayLike, source_metrics: ArrayLike) -> Self:
         """Learn from the target's rows and sources already trained, such as the `source_metrics_`
         of an earlier LDML or TML."""
-        points, codes = split_tasks(*self._check_data(X, y), None, None).popitem()[1]
+        points, codes = self._check_data(X, y)
+        Tasks.split(points, codes, None, None, 0)  # checks that there are two classes
         metrics, d = np.asarray(source_metrics, dtype=np.float64), points.shape[1]
         if metrics.shape[1:] != (d, d):
             raise InputError(f"source_metrics must have shape (k, {d}, {d}), not {metrics.shape}.")

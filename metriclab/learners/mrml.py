@@ -13,9 +13,12 @@ from metriclab.constraints.triplets import Triplets, draw_triplets
 from metriclab.data.relations import as_relations
 from metriclab.errors import InputError
 from metriclab.learners.base import MetricLearner, as_seed
+from metriclab.learners.reuse import Reuse
 from metriclab.solvers.dual import MAX_ITER, TOLERANCE, solve
 from metriclab.solvers.stochastic import subgradient_descent
 from metriclab.threads import single_blas_thread
+
+DRAW_SIZES = (1000, 5000)
 
 
 class MRML(MetricLearner):
@@ -51,22 +54,35 @@ class MRML(MetricLearner):
 
     @single_blas_thread()
     def fit(
-        self, X: ArrayLike, y: ArrayLike | None = None, relations: Mapping[str, Any] | None = None
+        self,
+        X: ArrayLike,
+        y: ArrayLike | None = None,
+        relations: Mapping[str, Any] | None = None,
+        *,
+        reuse: Reuse | None = None,
     ) -> Self:
         """`relations` maps names to square sparse matrices, `Links` or `Memberships`."""
         self._check_counts("n_constraints", "max_iter")
         self._check_choice("sampling", "uniform", "mined")
         self._check_choice("solver", "exact", "sgd")
         points, codes = self._check_data(X, y)
-        return self.fit_triplets(points, self.draw(points, codes, relations))
+        count = self.n_constraints
+        if reuse is None:
+            return self._learn(points, self.draw(points, codes, relations, count), None)
+        # Drawn in a few fixed sizes and cut to length, so that a slider seldom mines anew.
+        size = next((size for size in DRAW_SIZES if size >= count), count)
+        key = type(self).__name__, self.sampling, self.random_state, size
+        drawn = reuse.memo(key, lambda: self.draw(points, codes, relations, size))
+        return self._learn(points, drawn.first(count), reuse.earlier)
 
-    def draw(self, X: Floats, codes: Ints, relations: Mapping[str, Any] | None) -> Triplets:
+    def draw(
+        self, X: Floats, codes: Ints, relations: Mapping[str, Any] | None, count: int
+    ) -> Triplets:
         """The triplets that `fit` learns from. They do not depend on α or λ."""
         checked, seed = as_relations(relations, len(X)), as_seed(self.random_state)
-        return draw_triplets(X, codes, checked, self.n_constraints, seed, self.sampling == "mined")
+        return draw_triplets(X, codes, checked, count, seed, self.sampling == "mined")
 
-    def fit_triplets(self, X: Floats, triplets: Triplets, start: Floats | None = None) -> Self:
-        """Learn from triplets already drawn. `start` takes an earlier fit's `multipliers_`."""
+    def _learn(self, X: Floats, triplets: Triplets, earlier: Any) -> Self:
         if not 0 <= self.alpha <= 1:
             raise InputError(f"alpha must be between 0 and 1, not {self.alpha}.")
         if not (0 < self.lam < np.inf and 0 <= self.prior < np.inf):
@@ -74,13 +90,18 @@ class MRML(MetricLearner):
                 f"lam must be positive and prior not negative, not {self.lam} and {self.prior}."
             )
         self.triplets_, self.triplet_weights_ = triplets.rows, triplets.weights(self.alpha)
-        self.relations_ = triplets.relation_names
+        self.relations_, self.triplet_origins_ = triplets.relation_names, triplets.origins
         constraints = Constraints.from_triplets(X, self.triplets_, self.triplet_weights_)
         centre = self.prior * np.eye(X.shape[1]) / X.shape[1]
         if self.solver == "sgd":
             seed = as_seed(self.random_state)
             self._set_steps(subgradient_descent(constraints, self.lam, centre, self.max_iter, seed))
             return self
+        start = None
+        if earlier is not None and len(earlier.triplets_) == len(self.triplets_):
+            # Each multiplier starts at the same share of its triplet's new weight.
+            shares = earlier.multipliers_ / np.maximum(earlier.triplet_weights_, 1e-300)
+            start = shares * self.triplet_weights_
         solution = solve(
             constraints, self.lam, centre, start=start, tol=self.tol, max_iter=self.max_iter
         )

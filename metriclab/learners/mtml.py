@@ -1,15 +1,13 @@
 """Multi-task metric learning (Zhang and Yeung, KDD 2010)."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
-from metriclab.constraints.hinges import Constraints
-from metriclab.constraints.pairs import pair_constraints
-from metriclab.learners.base import MetricLearner, as_seed
-from metriclab.learners.tasks import split_tasks
-from metriclab.solvers.coupled import MAX_ROUNDS, CoupledSolution, solve_coupled
+from metriclab.learners.base import MetricLearner
+from metriclab.learners.reuse import Reuse
+from metriclab.solvers.coupled import MAX_ROUNDS, solve_coupled
 from metriclab.solvers.dual import TOLERANCE
 from metriclab.solvers.omega import FullCoupling
 from metriclab.threads import single_blas_thread
@@ -45,27 +43,17 @@ class MTML(MetricLearner):
         y: ArrayLike,
         tasks: ArrayLike | None = None,
         target: Hashable | None = None,
+        *,
+        reuse: Reuse | None = None,
     ) -> Self:
         self._check_counts("n_constraints", "max_iter")
-        parts, seed = (
-            split_tasks(*self._check_data(X, y), tasks, target),
-            as_seed(self.random_state),
-        )
-        self.tasks_ = list(parts)
-        return self.fit_constraints(
-            [pair_constraints(*part, self.n_constraints, seed) for part in parts.values()]
-        )
-
-    def fit_constraints(
-        self, tasks: Sequence[Constraints], start: CoupledSolution | None = None
-    ) -> Self:
-        """Learn from constraints already drawn. `start` takes an earlier fit's `solution_`."""
+        found = self._check_tasks(X, y, tasks, target, reuse)
         self.solution_ = solve_coupled(
-            tasks,
+            [t.constraints(self.n_constraints) for t in (*found.sources.values(), found.target)],
             FullCoupling(),
             self.lam1,
             self.lam2,
-            start=start,
+            start=reuse.earlier.solution_ if reuse and reuse.earlier else None,
             tol=self.tol,
             max_rounds=self.max_iter,
         )

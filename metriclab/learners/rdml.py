@@ -5,9 +5,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from metriclab.constraints.hinges import Constraints
 from metriclab.constraints.pairs import pair_constraints
 from metriclab.learners.base import MetricLearner, as_seed
+from metriclab.learners.reuse import Reuse
 from metriclab.solvers.dual import MAX_ITER, TOLERANCE, solve
 from metriclab.solvers.stochastic import online_descent
 from metriclab.threads import single_blas_thread
@@ -37,15 +37,14 @@ class RDML(MetricLearner):
         self.random_state = random_state
 
     @single_blas_thread()
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike, *, reuse: Reuse | None = None) -> Self:
         self._check_counts("n_constraints", "max_iter")
         self._check_choice("solver", "exact", "online")
         points, codes = self._check_data(X, y)
-        seed = as_seed(self.random_state)
-        return self.fit_constraints(pair_constraints(points, codes, self.n_constraints, seed))
-
-    def fit_constraints(self, pairs: Constraints) -> Self:
-        """Learn from constraints already drawn."""
+        if reuse and reuse.tasks:  # the same constraints as the learners that transfer
+            pairs = reuse.tasks.target.constraints(self.n_constraints)
+        else:
+            pairs = pair_constraints(points, codes, self.n_constraints, as_seed(self.random_state))
         if self.solver == "online":
             centre, seed = np.zeros((pairs.left.shape[1],) * 2), as_seed(self.random_state)
             self._set_steps(online_descent(pairs, self.lam, centre, self.max_iter, seed))

@@ -1,62 +1,143 @@
-"""The one list of methods. A new learner is one file and one line here."""
+"""The one list of methods, with their parameters. A new learner is one file and one line here."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from importlib import import_module
-from typing import Any, Literal
+from dataclasses import replace
+from typing import Any
 
 from metriclab.errors import InputError
+from metriclab.learners.method import Method
+from metriclab.learners.parameters import Facts, Parameter, Values
+
+SOURCE_LAM = 1e-3  # sources have labels enough, so the target's sliders do not retrain them
+MAX_RATIO = 10.0
 
 
-@dataclass(frozen=True)
-class Method:
-    name: str
-    title: str
-    learns_from: Literal["nothing", "labels", "relations", "tasks"]
-    class_name: str = ""  # in the module of the method's name, imported on first use
-    # A rough time for one fit, to warn with.
-    seconds: Callable[[int, int], float] = lambda rows, columns: 0.02 + 5e-6 * columns**2
-
-    def build(self, **parameters: Any) -> Any:
-        """The estimator, with those of `parameters` that it takes."""
-        learner = getattr(import_module(f"metriclab.learners.{self.name}"), self.class_name)()
-        return learner.set_params(
-            **{p: parameters[p] for p in parameters.keys() & learner.get_params()}
-        )
+def _usual_ratio(facts: Facts) -> float:
+    """Sources count for less as the target's labels grow, and their pull adds up: too strong a one
+    leaves a target that agrees with none of them no metric at all."""
+    return 6 / (facts.n_labels * max(facts.n_sources, 1))
 
 
-METHODS = {
-    method.name: method
-    for method in (
-        Method("euclidean", "Euclidean", "nothing"),
-        Method("context", "Euclidean + context", "nothing"),
-        Method("mrml", "MRML", "relations", "MRML"),
-        Method("spml", "SPML", "relations", "SPML"),
-        Method("tml", "TML", "tasks", "TML"),
-        Method("mtml", "MTML", "tasks", "MTML"),
-        Method("ldml", "L-DML (reconstruction)", "tasks", "LDML"),
-        Method("rdml", "RDML", "labels", "RDML"),
-        Method("itml", "ITML", "labels", "ITML"),
-        Method("lsml", "LSML", "labels", "LSML"),
-        Method("lfda", "LFDA", "labels", "LFDA", lambda n, d: n * n * (1e-9 + 2e-11 * d)),
-        Method(
-            "lmnn",
-            "LMNN",
-            "labels",
-            "LMNN",
-            lambda n, d: min(n, 2000) * (5e-5 + 3e-7 * d * d + 2e-8 * n),
-        ),
-        Method("nca", "NCA", "labels", "NCA", lambda n, d: min(n, 2000) ** 2 * (6e-7 + 1e-8 * d)),
-    )
-}
-RELATIONAL_METHODS = tuple(name for name, m in METHODS.items() if m.learns_from != "tasks")
-TASK_METHODS = tuple(
-    name for name, m in METHODS.items() if m.learns_from != "relations" and name != "context"
+def _other_lam1s(best: Values) -> list[Values]:
+    lam2 = best["lam1"] * best["ratio"]
+    return [{"lam1": lam1, "ratio": min(lam2 / lam1, MAX_RATIO)} for lam1 in (1e-3, 3e-2)]
+
+
+def _other_ratios(best: Values) -> list[Values]:
+    return [{"ratio": min(best["ratio"] * factor, MAX_RATIO)} for factor in (0.3, 3.0)]
+
+
+def _with_lam2(values: Values, facts: Facts) -> Values:
+    others = {name: value for name, value in values.items() if name != "ratio"}
+    return others | {"lam2": values["lam1"] * values["ratio"]}
+
+
+def _rdml_arguments(values: Values, facts: Facts) -> Values:
+    """Its margin and its λ suit a total variance of 1, so λ follows the columns' scale."""
+    lam = values.get("lam1", 1e-3) * max(facts.variance, 1e-9) ** 2
+    return {"lam": lam, "n_constraints": values["n_constraints"]}
+
+
+# fmt: off
+ALPHA = Parameter(
+    "alpha", "α (alpha)", "0 learns from the labels, 1 from the relations.", 0.1,
+    presets={"paper": 0.5}, swept=(0, 0.1, 0.2, 0.4, 0.6, 0.8, 1), tried=(0.0, 0.4),
+)
+LAM = Parameter(
+    "lam", "λ (lambda)", "Regularisation: larger bends the space less.", 3.0, (1e-3, 1e3), "log",
+    presets={"paper": 0.5}, swept=(0.03, 0.1, 0.5, 3, 20, 100), tried=(0.5, 20.0),
+)
+COUNT = Parameter(
+    "n_constraints", "Number of constraints", "Examples to learn from; 0 learns nothing.", 1000,
+    (0, 5000), "count", presets={"paper": 200}, swept=(20, 50, 200, 500, 1000, 2000, 5000),
+)
+LAM1 = Parameter(
+    "lam1", "λ₁ (lambda 1)", "Regularisation: larger shrinks M.", 5e-3, (1e-4, 1), "log",
+    presets={"paper": 1e-3}, swept=(0.0002, 0.001, 0.005, 0.03, 0.2), tried=_other_lam1s,
+)
+RATIO = Parameter(
+    "ratio", "λ₂ (lambda 2), times λ₁", "The pull towards the other tasks.", _usual_ratio,
+    (0.01, MAX_RATIO), "log", presets={"paper": 1.0}, swept=(0.01, 0.05, 0.3, 2, 10),
+    tried=_other_ratios,
+)
+PAIRS = replace(
+    COUNT, hint="The most that each task learns from.", default=2000, span=(20, 5000),
+    presets={"paper": 5000},
+)
+UNLABELLED = Parameter(
+    "semi_supervised", "Use unlabelled rows",
+    "Also learn from the target's unlabelled rows, if they form clusters.", True, scale="switch",
+    presets={"paper": False},
 )
 
+_BUILT_IN = (
+    Method("euclidean", "Euclidean", "nothing", takes_context=False),
+    Method("context", "Euclidean + context", "nothing"),
+    Method(
+        "mrml", "MRML", "relations", "metriclab.learners.mrml:MRML",
+        (ALPHA, LAM, replace(COUNT, tried=(0,))),
+        presets={"auto": {"prior": 1.0, "sampling": "mined"}},
+    ),
+    Method(
+        "spml", "SPML", "relations", "metriclab.learners.spml:SPML", (LAM, COUNT),
+        presets={"auto": {"prior": 1.0}},
+    ),
+    Method(
+        "tml", "TML", "tasks", "metriclab.learners.tml:TML", (LAM1, RATIO, PAIRS, UNLABELLED),
+        arguments=lambda values, facts: _with_lam2(values, facts) | {"source_lam": SOURCE_LAM},
+    ),
+    Method(
+        "mtml", "MTML", "tasks", "metriclab.learners.mtml:MTML", (LAM1, RATIO, PAIRS),
+        arguments=_with_lam2,
+    ),
+    Method("ldml", "L-DML (reconstruction)", "tasks", "metriclab.learners.ldml:LDML", (PAIRS,)),
+    Method(
+        "rdml", "RDML", "labels", "metriclab.learners.rdml:RDML", (replace(COUNT, default=5000),),
+        (replace(LAM1, tried=(1e-3, 3e-2)), PAIRS), arguments=_rdml_arguments,
+    ),
+    Method(
+        "itml", "ITML", "labels", "metriclab.learners.itml:ITML", (COUNT,),
+        (replace(COUNT, presets={}),),
+    ),
+    Method(
+        "lsml", "LSML", "labels", "metriclab.learners.lsml:LSML", (COUNT,),
+        (replace(COUNT, presets={}),),
+    ),
+    Method(
+        "lfda", "LFDA", "labels", "metriclab.learners.lfda:LFDA",
+        seconds=lambda n, d: n * n * (1e-9 + 2e-11 * d),
+    ),
+    Method(
+        "lmnn", "LMNN", "labels", "metriclab.learners.lmnn:LMNN",
+        seconds=lambda n, d: min(n, 2000) * (5e-5 + 3e-7 * d * d + 2e-8 * n),
+    ),
+    Method(
+        "nca", "NCA", "labels", "metriclab.learners.nca:NCA",
+        seconds=lambda n, d: min(n, 2000) ** 2 * (6e-7 + 1e-8 * d),
+    ),
+)
+# fmt: on
+METHODS = {method.name: method for method in _BUILT_IN}
 
-def check_methods(names: list[str], offered: tuple[str, ...]) -> None:
-    if wrong := [name for name in names if name not in offered]:
-        raise InputError(
-            f"{wrong[0]!r} does not apply to this data. Use one of {', '.join(offered)}."
-        )
+
+def register(method: Method) -> None:
+    """Offer a method of your own by its name: in `evaluate`, `fit` and `predict`, and in the
+    command and the pages if they run in this process.
+
+    Examples
+    --------
+    >>> from sklearn.discriminant_analysis import LinearDiscriminantAnalysis as LDA
+    >>> register(Method("lda", "LDA", "labels", LDA))  # doctest: +SKIP
+    """
+    if METHODS.get(method.name) in _BUILT_IN:
+        raise InputError(f"{method.name!r} is the name of a built-in method. Choose another.")
+    METHODS[method.name] = method
+
+
+def find_method(method: Any, offered: tuple[str, ...]) -> Method:
+    """The method of a name, or of a user's own estimator."""
+    if not isinstance(method, str):
+        return method if isinstance(method, Method) else Method.of(method)
+    if method not in offered:
+        fault = "does not apply to this data" if method in METHODS else "is not a method"
+        raise InputError(f"{method!r} {fault}. Use one of {', '.join(offered)}.")
+    return METHODS[method]

@@ -44,14 +44,16 @@ class SPML(MRML):
         self.max_iter = max_iter
         self.random_state = random_state
 
-    def draw(self, X: Floats, codes: Ints, relations: Mapping[str, Any] | None) -> Triplets:
+    def draw(
+        self, X: Floats, codes: Ints, relations: Mapping[str, Any] | None, count: int
+    ) -> Triplets:
         parts = [part for part in as_relations(relations, len(X)).values() if not part.is_trivial]
         if not parts:
             raise InputError("SPML needs a relation that is neither empty nor complete.")
         union, unlabelled = {"union": _Union(parts)}, np.full(len(X), UNKNOWN)
         seed = as_seed(self.random_state)
         try:
-            return draw_triplets(X, unlabelled, union, self.n_constraints, seed)
+            return draw_triplets(X, unlabelled, union, count, seed)
         except InputError:
             raise InputError(
                 "SPML needs unrelated entities, but together the relations join nearly every pair."

@@ -1,34 +1,127 @@
-"""Splitting rows into tasks, for the learners that transfer between them."""
+"""Tasks, for the learners that transfer between them. Each learns its own metric only once."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from metriclab.arrays import Floats, Ints
+from metriclab.constraints.guesses import Guess, guess_labels, with_guessed_pairs
+from metriclab.constraints.hinges import Constraints
+from metriclab.constraints.pairs import pair_constraints
+from metriclab.constraints.triplets import label_triplets, relation_triplets, stream
+from metriclab.data.labels import UNKNOWN
+from metriclab.data.relations import Relation
 from metriclab.errors import InputError
+from metriclab.memo import Memo
+from metriclab.solvers.dual import solve
 
 
-def split_tasks(
-    X: Floats, codes: Ints, tasks: ArrayLike | None, target: Hashable | None
-) -> dict[Hashable, tuple[Floats, Ints]]:
-    """Each task's rows and codes, in order of appearance but with the target last.
+class Task:
+    """A task on the columns X, known by the constraints that it gives for any count."""
 
-    Without `tasks` all rows are one task; without `target` the last task to appear is the target.
-    """
-    task_of_row = np.full(len(X), "target") if tasks is None else np.asarray(tasks, dtype=object)
-    if task_of_row.shape != (len(X),) or pd.isna(task_of_row).any():
-        raise InputError(f"tasks must name a task for each of the {len(X)} rows.")
-    places, distinct = pd.factorize(task_of_row)
-    parts = {name: (X[places == i], codes[places == i]) for i, name in enumerate(distinct.tolist())}
-    if target is not None:
+    def __init__(self, X: Floats, seed: int) -> None:
+        self.X, self.seed, self._memo = X, seed, Memo(32)
+
+    def constraints(self, count: int) -> Constraints:
+        raise NotImplementedError
+
+    def metric(self, count: int, lam: float) -> Floats:
+        """What RDML learns from this task alone."""
+        return self._memo((count, lam), lambda: solve(self.constraints(count), lam).metric)
+
+
+class LabelledTask(Task):
+    """Some `rows` of X, with a class code for each. It gives pairs."""
+
+    def __init__(self, X: Floats, rows: Ints, codes: Ints, seed: int) -> None:
+        super().__init__(X, seed)
+        self.rows, self.codes = rows, codes
+
+    def constraints(self, count: int, semi_supervised: bool = False) -> Constraints:
+        known = self.codes != UNKNOWN
+        pairs = pair_constraints(self.X[self.rows[known]], self.codes[known], count, self.seed)
+        return with_guessed_pairs(pairs, self.guess if semi_supervised else None, count, self.seed)
+
+    @cached_property
+    def guess(self) -> Guess | None:
+        return guess_labels(self.X[self.rows], self.codes, self.seed)
+
+
+class TripletTask(LabelledTask):
+    """Where the sources are relations, the target's labels give triplets too."""
+
+    def constraints(self, count: int, semi_supervised: bool = False) -> Constraints:
+        if np.bincount(self.codes[self.codes != UNKNOWN]).max() < 2:
+            raise InputError("Triplets need two labelled rows of one class. Use more labels.")
+        triplets = label_triplets(self.codes, count, np.random.default_rng(self.seed))
+        return mean_triplet_loss(self.X, self.rows[triplets])
+
+
+class RelationTask(Task):
+    """A relation's triplets. Each `shuffle` above 0 renames the entities in another random way,
+    which keeps the relation's shape and breaks its tie to the columns."""
+
+    def __init__(self, X: Floats, name: str, relation: Relation, seed: int, shuffle: int = 0):
+        super().__init__(X, seed)
+        self.name, self.relation, self.shuffle = name, relation, shuffle
+
+    def constraints(self, count: int) -> Constraints:
+        triplets = relation_triplets(self.relation, count, stream(self.seed, self.name))
+        if self.shuffle:
+            renaming = stream(self.seed, f"{self.name} {self.shuffle}").permutation(len(self.X))
+            triplets = renaming[triplets]
+        return mean_triplet_loss(self.X, triplets)
+
+    def shuffled(self, shuffle: int) -> "RelationTask":
+        arguments = self.X, self.name, self.relation, self.seed, shuffle
+        return self._memo(shuffle, lambda: RelationTask(*arguments))
+
+
+@dataclass(frozen=True, eq=False)
+class Tasks:
+    sources: Mapping[str, Task]
+    target: LabelledTask
+    target_name: str
+
+    @classmethod
+    def split(
+        cls, X: Floats, codes: Ints, tasks: ArrayLike | None, target: Hashable | None, seed: int
+    ) -> "Tasks":
+        """Without `tasks` all rows are one task. The default target has the fewest labels; of
+        several such, the last by name."""
+        names = np.full(len(X), "target") if tasks is None else np.asarray(tasks, dtype=object)
+        if names.shape != (len(X),) or pd.isna(names).any():
+            raise InputError(f"tasks must name a task for each of the {len(X)} rows.")
+        places, distinct = pd.factorize(names)
+        parts = {
+            name: LabelledTask(X, np.flatnonzero(places == place), codes[places == place], seed)
+            for place, name in enumerate(distinct.tolist())
+        }
+        for name, task in parts.items():
+            if (n_classes := len(np.unique(task.codes[task.codes != UNKNOWN]))) < 2:
+                raise InputError(
+                    f"Task {name!r} needs labels of two classes, but has {n_classes} class."
+                )
+        if target is None:
+            target = max(parts, key=lambda n: (-np.sum(parts[n].codes != UNKNOWN), str(n)))
         if target not in parts:
             raise InputError(f"The target {target!r} is not one of the tasks {list(parts)}.")
-        parts[target] = parts.pop(target)
-    for name, (_, task_codes) in parts.items():
-        if (n_classes := len(np.unique(task_codes[task_codes >= 0]))) < 2:
-            raise InputError(
-                f"Task {name!r} needs labels of two classes, but has {n_classes} class."
-            )
-    return parts
+        name = next(name for name in parts if name == target)
+        return cls(parts, parts.pop(name), name)
+
+    @property
+    def names(self) -> list[str]:
+        """In the order of Ω: the target is last."""
+        return [*self.sources, self.target_name]
+
+    def source_metrics(self, count: int, lam: float) -> Floats:
+        width = self.target.X.shape[1]
+        return np.reshape([t.metric(count, lam) for t in self.sources.values()], (-1, width, width))
+
+
+def mean_triplet_loss(X: Floats, triplets: Ints) -> Constraints:
+    return Constraints.from_triplets(X, triplets, np.ones(len(triplets)) / max(len(triplets), 1))

@@ -6,14 +6,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from metriclab.arrays import Floats
-from metriclab.constraints.guesses import guess_labels, with_guessed_pairs
 from metriclab.constraints.hinges import Constraints
-from metriclab.constraints.pairs import pair_constraints
 from metriclab.learners.base import MetricLearner, as_seed
-from metriclab.learners.tasks import split_tasks
-from metriclab.solvers.coupled import MAX_ROUNDS, CoupledSolution, solve_coupled
-from metriclab.solvers.dual import TOLERANCE, solve
+from metriclab.learners.reuse import Reuse
+from metriclab.solvers.coupled import MAX_ROUNDS, solve_coupled
+from metriclab.solvers.dual import TOLERANCE
 from metriclab.solvers.omega import SourceCoupling
 from metriclab.solvers.stochastic import online_descent
 from metriclab.threads import single_blas_thread
@@ -60,39 +57,29 @@ class TML(MetricLearner):
         y: ArrayLike,
         tasks: ArrayLike | None = None,
         target: Hashable | None = None,
+        *,
+        reuse: Reuse | None = None,
     ) -> Self:
         """`tasks` names each row's task. Every task but `target` is a source."""
         self._check_counts("n_constraints", "max_iter")
         self._check_choice("solver", "exact", "online")
-        points, codes = self._check_data(X, y)
-        parts, seed = split_tasks(points, codes, tasks, target), as_seed(self.random_state)
-        *sources, own = parts.values()
-        self.tasks_, count = list(parts), self.n_constraints
+        found = self._check_tasks(X, y, tasks, target, reuse)
         lam = self.lam1 if self.source_lam is None else self.source_lam
-        metrics = [solve(pair_constraints(*part, count, seed), lam).metric for part in sources]
-        pairs = pair_constraints(*own, count, seed)
-        if self.semi_supervised:
-            pairs = with_guessed_pairs(pairs, guess_labels(*own, seed), count, seed)
-        return self.fit_constraints(pairs, np.reshape(metrics, (-1, *[points.shape[1]] * 2)))
-
-    def fit_constraints(
-        self, target: Constraints, source_metrics: Floats, start: CoupledSolution | None = None
-    ) -> Self:
-        """Learn from sources already trained. `start` takes an earlier fit's `solution_`."""
-        coupling = SourceCoupling(source_metrics)
-        self.source_metrics_ = source_metrics
+        self.source_metrics_ = found.source_metrics(self.n_constraints, lam)
+        pairs = found.target.constraints(self.n_constraints, self.semi_supervised)
+        coupling = SourceCoupling(self.source_metrics_)
         self.solution_ = solve_coupled(
-            [target],
+            [pairs],
             coupling,
             self.lam1,
             self.lam2,
-            start=start,
+            start=reuse.earlier.solution_ if reuse and reuse.earlier else None,
             tol=self.tol,
             max_rounds=self.max_iter,
         )
         self.omega_ = self.solution_.omega
         if self.solver == "online":
-            self._run_online(target)
+            self._run_online(pairs)
             self.omega_ = coupling.omega(self.metric_[None])
         else:
             self._set_metric(self.solution_.metrics[0])

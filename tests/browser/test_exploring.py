@@ -6,6 +6,15 @@ from playwright.sync_api import expect
 
 from tests.browser.driver import app_server
 
+# What a tab must show, if not a plot.
+TAB_CONTENT = {
+    "Which relation helps?": "[data-testid=stDataFrame]",
+    "Every task": "[data-testid=stDataFrame]",
+    "Selection": "text=Click a point",
+    "Predict": "text=Every row has a label",
+    "Export": "text=metriclab.evaluate",
+}
+
 
 def selected(visitor, key):
     return visitor.read(
@@ -93,7 +102,9 @@ def test_every_tab_opens_and_a_click_on_omega_shows_two_metrics(visit):
                 continue
             opened.add(name)
             visitor.click(name, "tab")
-            assert visitor.page.get_by_role("tabpanel").inner_text().strip(), name
+            panel = visitor.page.get_by_role("tabpanel")
+            expect(panel.locator(TAB_CONTENT.get(name, ".js-plotly-plot")).first).to_be_visible()
+            assert not panel.get_by_test_id("stAlertContentWarning").count(), name
     tasks = visitor.read("omega", "c.layout.xaxis.ticktext")
     click_at(visitor, "omega", 2, 1)
     titles = [visitor.read(f"task_{side}", "c.layout.title.text") for side in (0, 1)]

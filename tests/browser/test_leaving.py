@@ -12,7 +12,8 @@ WATCHED_APP = """
 import weakref
 from pathlib import Path
 from metriclab import cli
-from metriclab.ui.widgets import datasets, memory
+from metriclab.ui.server import memory
+from metriclab.ui.widgets import datasets
 
 def adopt(data, *rest, adopt=datasets.adopt):
     weakref.finalize(data, Path(data.features.columns[0]).touch)

@@ -4,15 +4,20 @@ import numpy as np
 import pytest
 
 import metriclab
-from metriclab.evaluation.experiments import study_of
-from metriclab.learners.registry import METHODS
+from metriclab.evaluation.request import job_of
+from metriclab.evaluation.tuning import Tuner
+from metriclab.model.training import train
 
 
-def outcome(study, settings, method, rows):
-    trial = study.trial(settings, 0)
-    tuned = trial.tune(settings)
-    fit = trial.fit(METHODS[method], tuned)
-    return tuned, fit.metric.tolist(), trial.classify(fit, rows, tuned.k).shares.tolist()
+def outcome(job):
+    evidence = job.evidence(0)
+    tuned = Tuner(evidence)(job.recipe())
+    embedding = train(evidence, tuned)
+    return (
+        tuned,
+        embedding.model.metric.tolist(),
+        embedding.classify(job.held_out[0]).shares.tolist(),
+    )
 
 
 def with_wrong_labels(data, rows):
@@ -21,37 +26,38 @@ def with_wrong_labels(data, rows):
     return replace(data, codes=codes)
 
 
+def on_the_same_split(job, data):
+    """Stratifying looks at every label, so the split is held fixed."""
+    other = replace(job, cache=type(job.cache)(data))
+    other.cache.splits = job.cache.splits
+    return other
+
+
 def test_held_out_labels_change_neither_tuning_nor_metric_nor_prediction(countries):
-    study = study_of(countries)
-    settings = study.settings()
-    rows = study.held_out(settings)[0]
-    other = study_of(with_wrong_labels(countries, rows))
-    other.folds = study.folds  # stratifying looks at every label, so the split is held fixed
-    assert outcome(study, settings, "mrml", rows) == outcome(other, settings, "mrml", rows)
+    job = job_of(countries)
+    assert outcome(job) == outcome(
+        on_the_same_split(job, with_wrong_labels(countries, job.held_out[0]))
+    )
 
 
 @pytest.mark.parametrize("sample", ["planted_tasks", "three_relations"])
 def test_held_out_labels_do_not_reach_transfer(sample):
-    data = metriclab.load_sample(sample)
-    study = study_of(data, transfer=True)
-    settings = study.settings(n_labels=10)
-    rows = study.held_out(settings)[0]
-    other = study_of(with_wrong_labels(data, rows), transfer=True)
-    other.is_held = study.is_held
-    assert outcome(study, settings, "tml", rows) == outcome(other, settings, "tml", rows)
+    job = job_of(metriclab.load_sample(sample), transfer=True).but(n_labels=10)
+    assert outcome(job) == outcome(
+        on_the_same_split(job, with_wrong_labels(job.data, job.held_out[0]))
+    )
 
 
 @pytest.mark.parametrize("scarce", [False, True])
 def test_sources_lose_their_copies_of_the_targets_held_out_rows(scarce):
     digits = metriclab.load_sample("optdigits")
-    study = study_of(digits)
-    settings = study.settings(target="1/2", scarce=scarce)
+    job = job_of(digits).but(target="1/2", scarce=scarce)
     images = [row.tobytes() for row in digits.features.to_numpy()]
-    held = {images[row] for row in study.held_out(settings)[0]}
+    held = {images[row] for row in job.held_out[0]}
     assert held & {images[row] for row in np.flatnonzero(digits.tasks == "0/1")}
-    trial = study.trial(settings, 0)
-    for rows in [trial.pool, *(source.rows for source in trial.sources.values())]:
-        assert len(rows) and not held & {images[row] for row in rows}
+    tasks = job.evidence(0).tasks
+    for task in [tasks.target, *tasks.sources.values()]:
+        assert len(task.rows) and not held & {images[row] for row in task.rows}
 
 
 def test_random_labels_score_at_chance(countries):

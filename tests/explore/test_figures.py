@@ -7,8 +7,6 @@ import plotly.graph_objects as go
 import pytest
 
 import metriclab
-from metriclab.explore.figures import comparison
-from metriclab.explore.figures.comparison import BY_CHANGE, BY_CLASS, BY_VERDICT, Side
 from metriclab.explore.figures.curves import (
     accuracy_curves,
     band_figure,
@@ -20,44 +18,47 @@ from metriclab.explore.figures.matrices import accuracy_grid, metric_figure, ome
 from metriclab.explore.figures.report import html_report, python_snippet
 from metriclab.explore.figures.scatter import embedding_figure, morph_figure
 from metriclab.explore.figures.style import to_json
+from metriclab.explore.plotted import BY_CHANGE, BY_CLASS, BY_VERDICT, PlottedRows
 from metriclab.explore.projection import frame, neighbours_kept, principal_view
-from metriclab.ui.labs import Lab, sample_lab
+from metriclab.explore.workspace import Workspace
 from metriclab.ui.widgets.text import sentence
+from metriclab.ui.workspaces import sample_workspace
 
 MARKUP = "</script><b>x</b>"
 
 
 @pytest.fixture(scope="module")
-def lab(countries):
+def workspace(countries):
     marked = replace(
         countries,
         names=countries.names + MARKUP,
         classes=tuple(c + MARKUP for c in countries.classes),
     )
-    return Lab(marked, MARKUP, "")
+    return Workspace(marked, MARKUP, "")
 
 
-def scatter(lab, colour_by, dimensions=2):
-    settings = lab.study.settings()
-    before, after = (lab.fitted(Side(name, name, settings)) for name in ("euclidean", "mrml"))
-    scene = lab.scene(settings)
-    marks = scene.marks(
-        scene.groups(colour_by, after, before), after, np.array([3]), scene.links("border")
+def scatter(workspace, colour_by, dimensions=2):
+    before, after = (
+        workspace.embedding(workspace.experiment(name)) for name in ("euclidean", "mrml")
     )
-    return principal_view(after.fit.embed(), dimensions), marks
+    plotted = workspace.plotted(workspace.job)
+    marks = plotted.marks(
+        plotted.groups(colour_by, after, before), after, np.array([3]), plotted.links("border")
+    )
+    return principal_view(after.points(), dimensions), marks
 
 
 @pytest.mark.parametrize("dimensions", [2, 3])
 @pytest.mark.parametrize("colour_by", [BY_CLASS, BY_VERDICT, BY_CHANGE, "column: income"])
-def test_scatters_are_valid_show_every_row_and_keep_text_as_text(lab, colour_by, dimensions):
-    figure = embedding_figure(*scatter(lab, colour_by, dimensions), MARKUP)
+def test_scatters_are_valid_show_every_row_and_keep_text_as_text(workspace, colour_by, dimensions):
+    figure = embedding_figure(*scatter(workspace, colour_by, dimensions), MARKUP)
     rows = [row for trace in go.Figure(figure).data for row in trace.customdata or ()]
     assert sorted(rows) == list(range(187)) and "<b>" not in to_json(figure)
 
 
-def test_the_other_figures_are_valid(lab):
-    picture, marks = scatter(lab, BY_CLASS)
-    results = metriclab.evaluate(lab.data, tune=False)
+def test_the_other_figures_are_valid(workspace):
+    picture, marks = scatter(workspace, BY_CLASS)
+    results = metriclab.evaluate(workspace.data, tune=False)
     figures = [
         morph_figure(picture, -picture, marks, "PCA"),
         metric_figure(np.eye(2), [MARKUP, "y"], MARKUP),
@@ -87,11 +88,10 @@ def test_a_flat_picture_keeps_all_of_flat_data_and_little_of_noise():
 
 
 def test_above_the_limit_the_plot_is_a_stratified_sample(monkeypatch, teaching):
-    monkeypatch.setattr(comparison, "MAX_POINTS", 30)
+    monkeypatch.setattr("metriclab.explore.plotted.MAX_POINTS", 30)
     by_class = replace(teaching, codes=np.sort(teaching.codes))
     assert (
-        np.bincount(by_class.codes[comparison.Scene(by_class, np.arange(300)).rows]).tolist()
-        == [10] * 3
+        np.bincount(by_class.codes[PlottedRows(by_class, np.arange(300)).rows]).tolist() == [10] * 3
     )
 
 
@@ -112,17 +112,17 @@ def test_pixel_columns_become_images(countries):
     ],
 )
 def test_the_snippet_reproduces_the_pages_numbers(capsys, sample, transfer, changes):
-    lab = sample_lab(sample).for_transfer() if transfer else sample_lab(sample)
-    side = Side("", lab.study.default_method, lab.study.settings(**changes))
-    exec(python_snippet(lab.load_call, [side], lab.transfer), {})
-    shown = lab.result(side)
+    workspace = sample_workspace(sample).for_transfer() if transfer else sample_workspace(sample)
+    side = workspace.experiment(**changes)
+    exec(python_snippet(workspace.load_call, [side], workspace.relations_are_tasks), {})
+    shown = workspace.result(side)
     assert (
-        capsys.readouterr().out == f"{side.method}: {shown.accuracy:.1%} ± {100 * shown.std:.1f}\n"
+        capsys.readouterr().out == f"{shown.method}: {shown.accuracy:.1%} ± {100 * shown.std:.1f}\n"
     )
 
 
-def test_users_text_cannot_become_markup_in_a_report_or_a_message(lab):
-    report = html_report(MARKUP, [], [embedding_figure(*scatter(lab, BY_CLASS), "")], MARKUP)
+def test_users_text_cannot_become_markup_in_a_report_or_a_message(workspace):
+    report = html_report(MARKUP, [], [embedding_figure(*scatter(workspace, BY_CLASS), "")], MARKUP)
     assert MARKUP not in report
     assert sentence("One class only: no pairs.") == "One class only: no pairs."
     for text in ("![x](a.png)", "see www.example.org", "**x**", ":red[x]", "a@b.c", ":smile: x"):

@@ -32,8 +32,8 @@ pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 class ChainSPML(SPML):
     """SPML with each row linked to the next, for callers that pass no relations."""
 
-    def draw(self, X, codes, relations):
-        return super().draw(X, codes, {"next": sparse.eye_array(len(X), k=1)})
+    def draw(self, X, codes, relations, count):
+        return super().draw(X, codes, {"next": sparse.eye_array(len(X), k=1)}, count)
 
 
 FROM_LABELS = [MRML, RDML, TML, MTML, LDML, ITML, LSML, LFDA, LMNN, NCA]

@@ -4,14 +4,14 @@ import pytest
 from metriclab import MTML, RDML, TML
 from metriclab.constraints.guesses import guess_labels
 from metriclab.constraints.pairs import pair_constraints
+from metriclab.learners.registry import LAM1, RATIO
 from metriclab.solvers.omega import SourceCoupling, correlation_form
-from metriclab.ui.widgets.transfer_controls import LAM1S, RATIOS
 from tests.oracles import joint_mtml, joint_tml, metric_problem
 
 LAMBDAS = [
     (lam1, lam1 * ratio)
-    for lam1 in (LAM1S[0], 5e-3, LAM1S[-1])
-    for ratio in (RATIOS[0], 1, RATIOS[-1])
+    for lam1 in (LAM1.span[0], 5e-3, LAM1.span[-1])
+    for ratio in (RATIO.span[0], 1, RATIO.span[-1])
 ]
 
 

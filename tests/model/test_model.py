@@ -7,7 +7,8 @@ import pytest
 
 import metriclab
 from metriclab.data.labels import hide
-from metriclab.evaluation.experiments import study_of, train
+from metriclab.evaluation.request import job_of
+from metriclab.model.training import train
 from metriclab.neighbours.vote import vote
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -32,9 +33,10 @@ def first_rows(data, n):
 def test_a_saved_model_reproduces_the_embedding(tmp_path, sample, method, preset):
     data = metriclab.load_sample(sample)
     metriclab.save_model(metriclab.fit(data, method, preset, tune=False), tmp_path / "model.npz")
-    _, fit, _ = train(study_of(data), method, preset, tune=False)
+    job = job_of(data).but(preset=preset)
+    trained = train(job.evidence(None), job.recipe(method))
     np.testing.assert_allclose(
-        metriclab.load_model(tmp_path / "model.npz").transform(data), fit.embed(), atol=1e-9
+        metriclab.load_model(tmp_path / "model.npz").transform(data), trained.points(), atol=1e-9
     )
 
 

@@ -3,7 +3,7 @@ import time
 import numpy as np
 import pytest
 
-from metriclab.ui import projector as module
+from metriclab.ui.server import projector as module
 
 POINTS = np.random.default_rng(0).normal(size=(40, 4))
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from metriclab.arrays import Floats, Ints
-from metriclab.evaluation.scoring import Result
+from metriclab.evaluation.results import Result
 from metriclab.explore.figures.style import (
     BLUE,
     GREY,

@@ -2,11 +2,9 @@
 
 import html
 from collections.abc import Sequence
-from dataclasses import asdict
 
-from metriclab.evaluation.scoring import Result
-from metriclab.evaluation.settings import preset_settings
-from metriclab.explore.figures.comparison import Side
+from metriclab.evaluation.results import Result
+from metriclab.explore.experiment import Experiment
 from metriclab.explore.figures.style import Figure, to_json
 
 _PAGE = """<!doctype html>
@@ -34,7 +32,7 @@ for (const figure of {figures}) {{
 
 
 def html_report(
-    title: str, scores: Sequence[tuple[Side, Result]], figures: Sequence[Figure], snippet: str
+    title: str, scores: Sequence[tuple[Experiment, Result]], figures: Sequence[Figure], snippet: str
 ) -> str:
     from plotly.offline import get_plotlyjs
 
@@ -56,20 +54,22 @@ def html_report(
     )
 
 
-def python_snippet(load_call: str, sides: Sequence[Side], transfer: bool) -> str:
+def python_snippet(load_call: str, sides: Sequence[Experiment], transfer: bool) -> str:
     lines = ["import metriclab", "", f"data = {load_call}"]
     for side in sides:
-        usual = asdict(preset_settings(side.settings.preset))
+        job, method = side.job, side.recipe.method.name
+        plain = type(job)(job.cache, job.preset)
+        usual = plain.settings | plain.recipe(method).settings
         changed = {
             name: value
-            for name, value in asdict(side.settings).items()
-            if value != usual[name] or name in ("preset", "n_constraints", "seed")
+            for name, value in side.settings.items()
+            if value != usual[name] or name in ("preset", "seed")
         }
         options = {"tune": False, **({"transfer": True} if transfer else {}), **changed}
         keywords = ", ".join(f"{name}={value!r}" for name, value in options.items())
         lines += [
             "",
-            f"[result] = metriclab.evaluate(data, [{side.method!r}], {keywords})",
+            f"[result] = metriclab.evaluate(data, [{method!r}], {keywords})",
             'print(f"{result.method}: {result.accuracy:.1%} ± {100 * result.std:.1f}")',
         ]
     return "\n".join(lines) + "\n"

@@ -7,24 +7,21 @@ import streamlit as st
 
 from metriclab.arrays import Floats
 from metriclab.constraints.triplets import LABELS
-from metriclab.evaluation.relational import RelationalTrial
-from metriclab.evaluation.settings import preset_settings
-from metriclab.evaluation.sources import mean_triplet_loss
-from metriclab.explore.figures.comparison import BY_CLASS, Side
+from metriclab.explore.experiment import Experiment
 from metriclab.explore.figures.lessons.learning import HEIGHT, sweep_figure, weights_figure
 from metriclab.explore.figures.scatter import embedding_figure
 from metriclab.explore.figures.style import BLUE, GREY, RED, Figure
 from metriclab.explore.projection import frame, principal_view
-from metriclab.learners.registry import METHODS
-from metriclab.ui.labs import sample_lab
+from metriclab.learners.parameters import even_stops
+from metriclab.learners.tasks import mean_triplet_loss
 from metriclab.ui.lessons.layout import show_formula, show_plots, suggest
 from metriclab.ui.panels.scores import show_scores
-from metriclab.ui.widgets.live import LiveSliders, Slider, Values, even_stops
+from metriclab.ui.widgets.live import LiveSliders, Slider, Values
 from metriclab.ui.widgets.state import PageState
+from metriclab.ui.workspaces import sample_workspace
 
 TITLE = "α: labels against relations"
 SAMPLE = "three_relations"
-SETTINGS = preset_settings("paper", n_constraints=1000)
 RELATIONS = {"helpful": BLUE, "useless": GREY, "misleading": RED}
 ALPHAS = even_stops(0, 1, 21)
 SWEPT = ALPHAS[::2]
@@ -32,7 +29,7 @@ DRAWN_LINKS = 45
 
 
 def show(state: PageState) -> None:
-    lab = sample_lab(SAMPLE)
+    workspace = sample_workspace(SAMPLE)
     with st.sidebar:
         relation = state.choice(
             st.radio, "relation", "Relation", list(RELATIONS), "misleading",
@@ -53,18 +50,18 @@ def show(state: PageState) -> None:
         "classmates, **useless** links at random, and **misleading** links entities with similar "
         "*decoy* features."
     )
-    scene = lab.scene(SETTINGS)
-    links = scene.links(relation)[:DRAWN_LINKS]
-    upright = principal_view(lab.fitted(_side(relation, 0)).fit.embed())
+    plotted = workspace.plotted(workspace.job)
+    links = plotted.links(relation)[:DRAWN_LINKS]
+    upright = principal_view(workspace.embedding(_side(relation, 0)).points())
 
     def figures(values: Values) -> dict[str, Figure]:
-        fitted = lab.fitted(_side(relation, values["alpha"]))
-        picture = frame(principal_view(fitted.fit.embed()), upright)
-        groups = scene.groups(BY_CLASS, fitted, fitted)
-        marks = scene.marks(groups, fitted, np.empty(0, dtype=np.intp), links)
+        embedding = workspace.embedding(_side(relation, values["alpha"]))
+        picture = frame(principal_view(embedding.points()), upright)
+        groups = plotted.by_class()
+        marks = plotted.marks(groups, embedding, np.empty(0, dtype=np.intp), links)
         return {
             "space": embedding_figure(picture, marks, "The learned space", height=HEIGHT),
-            "weights": weights_figure(fitted.fit.metric, fitted.fit.columns.names),
+            "weights": weights_figure(embedding.model.metric, embedding.columns.names),
             "by_alpha": sweep_figure(
                 "Accuracy against α", "α", SWEPT, values["alpha"], _curves(), lowest=0.4, log=False
             ),
@@ -78,36 +75,39 @@ def show(state: PageState) -> None:
     show_plots(sliders, figures, captions)
     side = _side(relation, sliders.values["alpha"])
     with show_formula(_objective(side, relation)):
-        show_scores(lab, [Side("Euclidean", "euclidean", SETTINGS), side])
+        show_scores(workspace, [side.using("euclidean"), side])
 
 
-def _side(relation: str, alpha: float) -> Side:
+def _side(relation: str, alpha: float) -> Experiment:
     others = tuple(name for name in RELATIONS if name != relation)
-    return Side("Learned metric", "mrml", SETTINGS.but(alpha=alpha, without=others))
+    return sample_workspace(SAMPLE).experiment(
+        "mrml", "Learned metric", preset="paper", n_constraints=1000, alpha=alpha, without=others
+    )
 
 
 @cache
 def _curves() -> dict[str, tuple[str, Floats]]:
-    lab = sample_lab(SAMPLE)
+    workspace = sample_workspace(SAMPLE)
     return {
-        name: (colour, np.array([lab.result(_side(name, alpha)).accuracies for alpha in SWEPT]))
+        name: (
+            colour,
+            np.array([workspace.result(_side(name, alpha)).accuracies for alpha in SWEPT]),
+        )
         for name, colour in RELATIONS.items()
     }
 
 
-def _objective(side: Side, relation: str) -> str:
-    fitted, alpha = sample_lab(SAMPLE).fitted(side), side.settings.alpha
-    fit, trial = fitted.fit, fitted.trial
-    assert isinstance(trial, RelationalTrial)
-    triplets = trial.triplets(METHODS["mrml"], side.settings)
+def _objective(side: Experiment, relation: str) -> str:
+    embedding, alpha = sample_workspace(SAMPLE).embedding(side), side.settings["alpha"]
+    learner = embedding.model.learner
     labels, links = (
-        mean_triplet_loss(fit.columns.values, triplets.rows[part]).loss(fit.metric)
-        for part in (triplets.origins == LABELS, triplets.origins != LABELS)
+        mean_triplet_loss(embedding.columns.values, learner.triplets_[part]).loss(learner.metric_)
+        for part in (learner.triplet_origins_ == LABELS, learner.triplet_origins_ != LABELS)
     )
     return (
         rf"(1 - \alpha)\, \ell_\text{{labels}} + \alpha\, \ell_\text{{{relation}}}"
         r" + \frac{\lambda}{2} \|M\|^2"
         rf" = {1 - alpha:.2f} \cdot {labels:.2f} + {alpha:.2f} \cdot {links:.2f}"
-        rf" + \frac{{{SETTINGS.lam:g}}}{{2}} \cdot {np.sum(fit.metric**2):.2f}"
-        rf" = {fit.learner.objective_:.2f}"
+        rf" + \frac{{{learner.lam:g}}}{{2}} \cdot {np.sum(learner.metric_**2):.2f}"
+        rf" = {learner.objective_:.2f}"
     )

@@ -8,10 +8,11 @@ from metriclab.data.labels import hide, labelled_rows
 from metriclab.evaluation.splits import stratified_folds
 from metriclab.explore.figures.lessons.geometry import neighbourhood_figures
 from metriclab.explore.figures.style import Figure
+from metriclab.learners.parameters import even_stops
 from metriclab.neighbours.vote import K, vote
 from metriclab.solvers.psd import psd_root
 from metriclab.ui.lessons.layout import show_formula, show_plots, suggest
-from metriclab.ui.widgets.live import LiveSliders, Slider, Values, even_stops
+from metriclab.ui.widgets.live import LiveSliders, Slider, Values
 from metriclab.ui.widgets.state import PageState
 
 TITLE = "A metric is an ellipse"

@@ -5,27 +5,26 @@ from typing import Any
 
 import numpy as np
 import streamlit as st
+from sklearn.base import clone
 
 from metriclab.arrays import Floats
 from metriclab.constraints.triplets import label_triplets
-from metriclab.evaluation.relational import RelationalTrial
-from metriclab.evaluation.settings import preset_settings
-from metriclab.evaluation.sources import mean_triplet_loss
-from metriclab.explore.figures.comparison import Side
+from metriclab.data.labels import label_names
+from metriclab.explore.experiment import Experiment
 from metriclab.explore.figures.lessons.learning import descent_figure, sweep_figure
 from metriclab.explore.figures.style import BLUE, GREY, Figure
-from metriclab.learners.mrml import MRML
-from metriclab.learners.registry import METHODS
+from metriclab.learners.tasks import mean_triplet_loss
+from metriclab.model.training import train
 from metriclab.solvers.stochastic import BATCH_SIZE, Steps
-from metriclab.ui.labs import sample_lab
 from metriclab.ui.lessons.alpha import RELATIONS, SAMPLE
 from metriclab.ui.lessons.layout import show_formula, show_plots, suggest
 from metriclab.ui.panels.scores import show_scores
 from metriclab.ui.widgets.live import LiveSliders, Slider, Values, chart
 from metriclab.ui.widgets.state import PageState
+from metriclab.ui.workspaces import sample_workspace
 
 TITLE = "λ and the number of constraints"
-SETTINGS = preset_settings("paper", alpha=0, without=tuple(RELATIONS))
+SETTINGS = {"preset": "paper", "alpha": 0, "without": tuple(RELATIONS)}
 LAMS = (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100)
 COUNTS = (10, 20, 50, 100, 200, 500, 1000)
 SLIDERS = (
@@ -38,7 +37,7 @@ FRAME_SECONDS = 0.1
 
 
 def show(state: PageState) -> None:
-    lab = sample_lab(SAMPLE)
+    workspace = sample_workspace(SAMPLE)
     with st.sidebar:
         sliders = LiveSliders(state, SLIDERS)
     suggest(
@@ -73,16 +72,17 @@ def show(state: PageState) -> None:
     player = st.fragment(_player, run_every=FRAME_SECONDS if playing else None)
     show_plots(sliders, figures, captions, lambda: player(state, sliders.values, playing))
     side = _side(**sliders.values)
-    fit, settings = lab.fitted(side).fit, side.settings
-    loss = mean_triplet_loss(fit.columns.values, fit.learner.triplets_).loss(fit.metric)
+    embedding = workspace.embedding(side)
+    learner = embedding.model.learner
+    loss = mean_triplet_loss(embedding.columns.values, learner.triplets_).loss(learner.metric_)
     formula = (
-        rf"\frac{{1}}{{{settings.n_constraints}}} \sum_t \text{{loss}}_t"
+        rf"\frac{{1}}{{{learner.n_constraints}}} \sum_t \text{{loss}}_t"
         r" + \frac{\lambda}{2} \|M\|^2"
-        rf" = {loss:.3f} + \frac{{{settings.lam:g}}}{{2}} \cdot {np.sum(fit.metric**2):.4f}"
-        rf" = {fit.learner.objective_:.3f} \quad \text{{at the exact optimum}}"
+        rf" = {loss:.3f} + \frac{{{learner.lam:g}}}{{2}} \cdot {np.sum(learner.metric_**2):.4f}"
+        rf" = {learner.objective_:.3f} \quad \text{{at the exact optimum}}"
     )
     with show_formula(formula):
-        show_scores(lab, [Side("Euclidean", "euclidean", SETTINGS), side])
+        show_scores(workspace, [side.using("euclidean"), side])
 
 
 def _player(state: PageState, values: Values, is_timed: bool) -> None:
@@ -110,8 +110,10 @@ def _player(state: PageState, values: Values, is_timed: bool) -> None:
     button("Reset", "Start again from the Euclidean metric.", 0)
 
 
-def _side(lam: float, n_constraints: int) -> Side:
-    return Side("Learned metric", "mrml", SETTINGS.but(lam=lam, n_constraints=n_constraints))
+def _side(lam: float, n_constraints: int) -> Experiment:
+    return sample_workspace(SAMPLE).experiment(
+        "mrml", "Learned metric", lam=lam, n_constraints=n_constraints, **SETTINGS
+    )
 
 
 @cache
@@ -122,16 +124,16 @@ def _accuracy_grid() -> Floats:
 
 def _triplet_accuracies(lam: float, n_constraints: int) -> Floats:
     """For each fold, the share in the right order of its own triplets and of held-out rows'."""
-    study, settings = sample_lab(SAMPLE).study, _side(lam, n_constraints).settings
-    shares = []
-    for split, held in enumerate(study.held_out(settings)):
-        fit = study.trial(settings, split).fit(METHODS["mrml"], settings)
+    side, shares = _side(lam, n_constraints), []
+    for split, held in enumerate(side.job.held_out):
+        embedding = train(side.job.evidence(split), side.recipe)
+        X, learner = embedding.columns.values, embedding.model.learner
         rng = np.random.default_rng(split)
-        unseen = held[label_triplets(study.data.codes[held], HELD_OUT_TRIPLETS, rng)]
+        unseen = held[label_triplets(side.job.data.codes[held], HELD_OUT_TRIPLETS, rng)]
         shares.append(
             [
-                np.mean(mean_triplet_loss(fit.columns.values, triplets).values(fit.metric) > 0)
-                for triplets in (fit.learner.triplets_, unseen)
+                np.mean(mean_triplet_loss(X, triplets).values(learner.metric_) > 0)
+                for triplets in (learner.triplets_, unseen)
             ]
         )
     return np.array(shares)
@@ -150,14 +152,14 @@ def _sweep(
 @cache  # bounded by the sliders' stops
 def _steps(lam: float, n_constraints: int) -> Steps:
     """The optimiser's run on the triplets of the exact fit."""
-    fitted = sample_lab(SAMPLE).fitted(_side(lam, n_constraints))
-    trial, columns = fitted.trial, fitted.fit.columns
-    assert isinstance(trial, RelationalTrial)
-    triplets = trial.triplets(METHODS["mrml"], fitted.side.settings)
-    learner = MRML(lam=lam, solver="sgd", max_iter=N_STEPS)
-    return learner.fit_triplets(columns.values, triplets).steps_
+    embedding = sample_workspace(SAMPLE).embedding(_side(lam, n_constraints))
+    evidence, learner = embedding.evidence, clone(embedding.model.learner)
+    learner.set_params(solver="sgd", max_iter=N_STEPS)
+    return learner.fit(
+        embedding.columns.values, label_names(evidence.codes, evidence.classes)
+    ).steps_
 
 
 def _descent(values: Values, shown: int) -> Figure:
-    optimum = sample_lab(SAMPLE).fitted(_side(**values)).fit.learner.objective_
+    optimum = sample_workspace(SAMPLE).embedding(_side(**values)).model.learner.objective_
     return descent_figure(_steps(**values), shown, optimum)

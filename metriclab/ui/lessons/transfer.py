@@ -6,22 +6,22 @@ import numpy as np
 import streamlit as st
 
 from metriclab.arrays import Floats
-from metriclab.evaluation.settings import preset_settings
-from metriclab.explore.figures.comparison import Side
+from metriclab.explore.experiment import Experiment
 from metriclab.explore.figures.lessons.learning import HEIGHT, sweep_figure, task_weights_figure
 from metriclab.explore.figures.matrices import omega_figure
 from metriclab.explore.figures.style import BLUE, GREY, Figure
-from metriclab.ui.labs import sample_lab
+from metriclab.learners.parameters import count_stops, log_stops
 from metriclab.ui.lessons.layout import show_formula, show_plots, suggest
 from metriclab.ui.panels.scores import show_scores
-from metriclab.ui.widgets.live import LiveSliders, Slider, Values, count_stops, log_stops
+from metriclab.ui.widgets.live import LiveSliders, Slider, Values
 from metriclab.ui.widgets.state import PageState
+from metriclab.ui.workspaces import sample_workspace
 
 TITLE = "Transfer and the signs of Ω"
 SAMPLE = "planted_tasks"
 SOURCES = ("positive", "negative", "unrelated")
 TASKS = (*SOURCES, "target")
-SETTINGS = preset_settings("paper", target="target", sources=SOURCES, n_constraints=1000, lam1=5e-3)
+LAM1 = 5e-3
 SWEPT = (4, 6, 10, 20, 40, 100)
 SLIDERS = (
     Slider("n_labels", "Target labels", "The sources keep all of theirs.", count_stops(4, 100), 10),
@@ -32,7 +32,7 @@ SLIDERS = (
 
 
 def show(state: PageState) -> None:
-    lab = sample_lab(SAMPLE)
+    workspace = sample_workspace(SAMPLE)
     with st.sidebar:
         sliders = LiveSliders(state, SLIDERS)
     suggest(
@@ -50,13 +50,13 @@ def show(state: PageState) -> None:
     rested = sliders.values["ratio"]
 
     def figures(values: Values) -> dict[str, Figure]:
-        fit = lab.fitted(Side("", "tml", SETTINGS.but(**values))).fit
-        metrics = np.array([*fit.learner.source_metrics_, fit.metric])
+        model = workspace.embedding(_side("tml", **values)).model
+        metrics = np.array([*model.learner.source_metrics_, model.metric])
         # A curve takes too many fits for a drag, so it waits for λ₂ to rest, and names its λ₂.
         title, curves = f"Learning curve at λ₂ / λ₁ = {rested:g}", _curves(rested)
         return {
-            "tasks": task_weights_figure(metrics, TASKS, fit.columns.names),
-            "omega": omega_figure(fit.learner.omega_, TASKS, raw=False, height=HEIGHT),
+            "tasks": task_weights_figure(metrics, TASKS, model.column_names),
+            "omega": omega_figure(model.learner.omega_, TASKS, raw=False, height=HEIGHT),
             "by_labels": sweep_figure(
                 title, "target labels", SWEPT, values["n_labels"], curves, lowest=0.55
             ),
@@ -68,9 +68,9 @@ def show(state: PageState) -> None:
         "by_labels": "Where the curves meet, transfer has stopped paying. Bands are the spread.",
     }
     show_plots(sliders, figures, captions)
-    settings = SETTINGS.but(**sliders.values)
-    sides = [Side("Target alone (RDML)", "rdml", settings), Side("TML", "tml", settings)]
-    omega = lab.fitted(sides[-1]).fit.learner.omega_
+    after = _side("tml", **sliders.values)
+    sides = [after.using("rdml", "Target alone (RDML)"), after]
+    omega = workspace.embedding(sides[-1]).model.learner.omega_
     blend = "".join(
         rf"{beta:+.2f}\, M_\text{{{name}}}"
         for name, beta in zip(SOURCES, omega[-1, :-1] / omega.diagonal()[:-1], strict=True)
@@ -78,16 +78,23 @@ def show(state: PageState) -> None:
     formula = (
         r"M_\text{target} \text{ is pulled towards } \textstyle\sum_i"
         rf" (\Omega_{{i,\text{{target}}}} / \Omega_{{ii}})\, M_i = {blend}"
-        rf"\quad (\lambda_2 = {rested * settings.lam1:g})"
+        rf"\quad (\lambda_2 = {rested * LAM1:g})"
     )
     with show_formula(formula):
-        show_scores(lab, sides)
+        show_scores(workspace, sides)
+
+
+def _side(method: str, n_labels: int, ratio: float) -> Experiment:
+    fixed: Values = {"target": "target", "sources": SOURCES, "n_constraints": 1000, "lam1": LAM1}
+    return sample_workspace(SAMPLE).experiment(
+        method, preset="paper", n_labels=n_labels, ratio=ratio, **fixed
+    )
 
 
 @cache  # bounded by the slider's stops
 def _curves(ratio: float) -> dict[str, tuple[str, Floats]]:
     def accuracies(method: str) -> Floats:
-        sides = (Side("", method, SETTINGS.but(n_labels=n, ratio=ratio)) for n in SWEPT)
-        return np.array([sample_lab(SAMPLE).result(side).accuracies for side in sides])
+        sides = (_side(method, n_labels=n, ratio=ratio) for n in SWEPT)
+        return np.array([sample_workspace(SAMPLE).result(side).accuracies for side in sides])
 
     return {"target alone": (GREY, accuracies("rdml")), "TML": (BLUE, accuracies("tml"))}

@@ -7,8 +7,9 @@ from metriclab.arrays import Floats
 from metriclab.constraints.hinges import Constraints
 from metriclab.explore.figures.lessons.geometry import hinge_figure, triplet_figure
 from metriclab.explore.figures.style import Figure
+from metriclab.learners.parameters import even_stops
 from metriclab.ui.lessons.layout import show_formula, show_plots, suggest
-from metriclab.ui.widgets.live import LiveSliders, Slider, Values, even_stops
+from metriclab.ui.widgets.live import LiveSliders, Slider, Values
 from metriclab.ui.widgets.state import PageState
 
 TITLE = "A triplet and its hinge loss"

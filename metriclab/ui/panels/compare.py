@@ -7,16 +7,15 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from metriclab.evaluation.scoring import Result, contenders
-from metriclab.evaluation.settings import Settings
-from metriclab.explore.figures.comparison import BY_CLASS, Side
+from metriclab.evaluation.results import Result, contenders
+from metriclab.explore.experiment import Experiment
 from metriclab.explore.figures.curves import gain_figure
 from metriclab.explore.figures.scatter import thumbnail_figure
 from metriclab.explore.projection import frame, principal_view
+from metriclab.explore.workspace import Workspace
 from metriclab.learners.registry import METHODS
-from metriclab.ui.labs import Lab
 from metriclab.ui.panels.details import show_details
-from metriclab.ui.panels.stage import Stage
+from metriclab.ui.panels.overview import Overview
 from metriclab.ui.widgets.live import LiveSliders, chart
 from metriclab.ui.widgets.page import explained
 from metriclab.ui.widgets.state import PageState
@@ -33,15 +32,20 @@ def title_of(method: str) -> str:
 
 class Comparison:
     def __init__(
-        self, state: PageState, lab: Lab, settings: Settings, header: DeltaGenerator
+        self, state: PageState, workspace: Workspace, experiment: Experiment, header: DeltaGenerator
     ) -> None:
-        self.state, self.lab, self.settings, self.header = state, lab, settings, header
-        self.n_splits = len(lab.study.held_out(settings))
-        self.baselines = [m for m in lab.study.methods if METHODS[m].learns_from == "nothing"]
-        self.learners = [m for m in lab.study.methods if m not in self.baselines]
+        self.state, self.workspace, self.experiment, self.header = (
+            state,
+            workspace,
+            experiment,
+            header,
+        )
+        self.n_splits = len(experiment.job.held_out)
+        self.baselines = list(experiment.job.baselines)
+        self.learners = [m for m in experiment.job.methods if m not in self.baselines]
 
-    def side(self, method: str) -> Side:
-        return Side(title_of(method), method, self.settings)
+    def side(self, method: str) -> Experiment:
+        return self.experiment.using(method)
 
     def choose_methods(self, default: list[str]) -> list[str]:
         chosen = self.state.choices(
@@ -50,14 +54,14 @@ class Comparison:
             self.learners,
             default,
             format_func=title_of,
-            help="The sliders set MRML, SPML, TML and MTML. The others keep their own defaults.",
+            help="Each slider sets the methods that have its parameter.",
         )
         return [*self.baselines, *chosen]
 
     def expected_seconds(self, method: str) -> float:
-        context = self.lab.fitted(self.side(self.baselines[-1]))
-        rows, columns = len(context.trial.training_rows), len(context.fit.columns.names)
-        voting = SECONDS_A_DISTANCE * rows * len(self.lab.study.held_out(self.settings)[0])
+        context = self.workspace.embedding(self.side(self.baselines[-1]))
+        rows, columns = len(context.evidence.training_rows), len(context.columns.names)
+        voting = SECONDS_A_DISTANCE * rows * len(self.experiment.job.held_out[0])
         return self.n_splits * (METHODS[method].seconds(rows, columns) + voting)
 
     def affordable(self, methods: list[str], runs: int = 1) -> list[str]:
@@ -105,13 +109,13 @@ class Comparison:
             with self.running() as report:
                 for turn, method in enumerate(methods):
                     side = self.side(method)
-                    if self.is_stopped and not self.lab.has_result(side):
+                    if self.is_stopped and not self.workspace.has_result(side):
                         continue
 
                     def progress(done: float, turn: int = turn, title: str = side.title) -> None:
                         report((turn + done) / len(methods), f"Scoring {title}…")
 
-                    results.append(self.lab.result(side, progress))
+                    results.append(self.workspace.result(side, progress))
                     _show_table(rows, results)
             for result in results:
                 if result.error:
@@ -121,57 +125,55 @@ class Comparison:
                     chart("gains", gain_figure(scored))
                 st.markdown(_advice(scored))
                 st.caption(
-                    f"Held-out {self.settings.k}-NN accuracy over the same {self.n_splits} splits; "
+                    f"Held-out kNN accuracy over the same {self.n_splits} splits; "
                     f"the majority class scores {scored[0].majority:.1%}. The 95% intervals allow "
                     "for overlapping splits: one that crosses zero is no proof of a gain."
                 )
                 self._show_thumbnails([result.method for result in scored])
 
     def show_pair(self, sliders: LiveSliders) -> None:
-        study = self.lab.study
+        job = self.experiment.job
         with self.header:
             methods = [
                 self.state.choice(
                     st.selectbox,
                     when.lower(),
                     when,
-                    study.methods,
+                    job.methods,
                     default,
                     format_func=title_of,
                     width=210,
                     help=f"The method in the {place} plot.",
                 )
                 for when, default, place in (
-                    ("Before", study.baseline, "left"),
-                    ("After", study.default_method, "right"),
+                    ("Before", job.baselines[0], "left"),
+                    ("After", job.default_method, "right"),
                 )
             ]
         if self.affordable(methods) == methods:
-            stage = Stage(
-                self.state, self.lab, [self.side(method) for method in methods], pins=False
+            overview = Overview(
+                self.state, self.workspace, [self.side(method) for method in methods], pins=False
             )
-            if methods[1] == study.default_method:
-                sliders.on_drag(
-                    lambda values: stage.explorer.preview(self.settings.but(**values))[0]
-                )
-            stage.show_numbers()
-            show_details(stage.explorer, {})
+            if methods[1] == job.default_method:
+                sliders.on_drag(lambda values: overview.pair.preview(**values)[0])
+            overview.show_numbers()
+            show_details(overview, {})
 
     def _show_thumbnails(self, methods: list[str]) -> None:
-        scene, first = self.lab.scene(self.settings), None
+        plotted, first = self.workspace.plotted(self.experiment.job), None
         for turn, method in enumerate(methods):
             if turn % THUMBNAILS_A_ROW == 0:
                 places = st.columns(THUMBNAILS_A_ROW)
             with places[turn % THUMBNAILS_A_ROW], explained():
-                fitted = self.lab.fitted(self.side(method))
-                picture = frame(principal_view(fitted.fit.embed(scene.rows)), first)
+                embedding = self.workspace.embedding(self.side(method))
+                picture = frame(principal_view(embedding.points(plotted.rows)), first)
                 first = picture if first is None else first
                 chart(
                     f"small_{method}",
                     thumbnail_figure(
                         picture,
-                        scene.groups(BY_CLASS, fitted, fitted),
-                        scene.hover,
+                        plotted.by_class(),
+                        plotted.hover,
                         title_of(method),
                     ),
                 )

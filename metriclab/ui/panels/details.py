@@ -8,6 +8,7 @@ import streamlit as st
 
 from metriclab.data.labels import UNKNOWN
 from metriclab.errors import InputError
+from metriclab.explore.before_after import BeforeAfter
 from metriclab.explore.figures.curves import (
     bars_figure,
     convergence_figure,
@@ -16,9 +17,9 @@ from metriclab.explore.figures.curves import (
 )
 from metriclab.explore.figures.matrices import confusion_figure, metric_figure
 from metriclab.explore.figures.scatter import morph_figure
-from metriclab.ui.panels.explorer import Explorer
 from metriclab.ui.panels.exports import show_exports, show_predictions
 from metriclab.ui.panels.inspector import show_selection
+from metriclab.ui.panels.overview import Overview
 from metriclab.ui.widgets.live import chart
 from metriclab.ui.widgets.page import explained
 
@@ -26,22 +27,23 @@ MAX_CONFUSED_CLASSES = 100
 
 
 def show_details(
-    explorer: Explorer, own_tabs: Mapping[str, Callable[[], None]], lead: bool = False
+    overview: Overview, own_tabs: Mapping[str, Callable[[], None]], lead: bool = False
 ) -> None:
     """A page's `own_tabs` come first if they `lead`, else second."""
+    pair = overview.pair
     shared = {
         "Selection": show_selection,
         "Fixed and broken": _show_changes,
         "Distances": _show_distances,
         "Morph": _show_morph,
         "Predict": show_predictions,
-        "Export": show_exports,
+        "Export": lambda pair: show_exports(pair, overview.scored),
     }
     names = [*([*own_tabs, "Metric"] if lead else ["Metric", *own_tabs]), *shared]
-    selected = explorer.selected.tolist()
-    if selected and selected != explorer.memory.get("shown_selection"):
+    selected = pair.selected.tolist()
+    if selected and selected != pair.memory.get("shown_selection"):
         st.session_state["tab"] = "Selection"
-    explorer.memory["shown_selection"] = selected
+    pair.memory["shown_selection"] = selected
     with st.container(key="details"):
         for name, tab in zip(names, st.tabs(names, key="tab", on_change="rerun"), strict=True):
             if tab.open:
@@ -49,46 +51,42 @@ def show_details(
                     if name in own_tabs:
                         own_tabs[name]()
                     else:
-                        shared.get(name, _show_metric)(explorer)
+                        shared.get(name, _show_metric)(pair)
 
 
-def _show_metric(explorer: Explorer) -> None:
-    fit = explorer.after.fit
-    if notes := explorer.lab.study.features(explorer.after.side.settings.preset)[0].notes_:
+def _show_metric(pair: BeforeAfter) -> None:
+    model, columns = pair.after.model, pair.after.columns
+    if notes := model.pipeline.encoder.notes_:
         st.text(" ".join(notes))
     matrix, weights = st.columns([3, 2])
     with matrix:
-        chart("metric", metric_figure(fit.metric, fit.columns.names, "The matrix M"))
+        chart("metric", metric_figure(model.metric, columns.names, "The matrix M"))
         st.caption(
             "d²(x, y) = (x − y)ᵀ M (x − y). The diagonal weighs each column; the rest mixes them."
         )
     with weights:
-        spreads = fit.columns.covariance.diagonal()
-        series = {"M = I": spreads, "learned": spreads * fit.metric.diagonal()}
+        spreads = columns.covariance.diagonal()
+        series = {"M = I": spreads, "learned": spreads * model.metric.diagonal()}
         shares = {name: 100 * values / (values.sum() or 1) for name, values in series.items()}
-        chart(
-            "weights", bars_figure(shares, fit.columns.names, "Feature weights", "% of the weight")
-        )
+        chart("weights", bars_figure(shares, columns.names, "Feature weights", "% of the weight"))
         st.caption("A column's variance times its diagonal entry of M.")
     convergence, spectrum = st.columns([3, 2])
-    if hasattr(fit.learner, "history_") and np.ndim(fit.learner.history_) == 2:
+    if hasattr(model.learner, "history_") and np.ndim(model.learner.history_) == 2:
         with convergence:
-            chart("convergence", convergence_figure(fit.learner.history_))
-            verdict = "" if fit.learner.converged_ else " **The solver stopped short of 0.1%.**"
+            chart("convergence", convergence_figure(model.learner.history_))
+            verdict = "" if model.learner.converged_ else " **The solver stopped short of 0.1%.**"
             st.caption(
-                f"The optimum lies between the curves, {fit.learner.duality_gap_:.3%} apart at "
+                f"The optimum lies between the curves, {model.learner.duality_gap_:.3%} apart at "
                 f"the end.{verdict}"
             )
     with spectrum:
-        chart("spectrum", spectrum_figure(fit.metric))
+        chart("spectrum", spectrum_figure(model.metric))
         st.caption("Few tall bars mean that the metric looks along few directions.")
 
 
-def _show_changes(explorer: Explorer) -> None:
-    data = explorer.lab.data
-    before, after = (
-        explorer.lab.result(fitted.side) for fitted in (explorer.before, explorer.after)
-    )
+def _show_changes(pair: BeforeAfter) -> None:
+    data = pair.workspace.data
+    before, after = map(pair.workspace.result, pair.experiments)
     if error := before.error or after.error:
         raise InputError(error)
     rows, truth = after.pooled("rows"), after.pooled("truth")
@@ -101,7 +99,7 @@ def _show_changes(explorer: Explorer) -> None:
         place.button(
             f"{name}: {len(chosen):,}. Select them",
             key=name,
-            on_click=explorer.select,
+            on_click=pair.select,
             args=[rows[chosen].tolist()],
         )
         mistake = {"was taken for": was} if name == "Fixed" else {"now taken for": now}
@@ -120,21 +118,21 @@ def _show_changes(explorer: Explorer) -> None:
         st.caption("Held-out rows of every split. Counts off the diagonal are mistakes.")
 
 
-def _show_distances(explorer: Explorer) -> None:
-    codes, scene = explorer.lab.data.codes, explorer.scene
-    rows = scene.rows[scene.held_out(explorer.after.trial) & (codes[scene.rows] != UNKNOWN)]
+def _show_distances(pair: BeforeAfter) -> None:
+    codes, plotted = pair.workspace.data.codes, pair.plotted
+    rows = plotted.rows[plotted.held_out(pair.after) & (codes[plotted.rows] != UNKNOWN)]
     if len(rows) < 2:
         raise InputError("Too few rows are held out to compare distances.")
-    for place, when, fitted in zip(
-        st.columns(2), ("Before", "After"), (explorer.before, explorer.after), strict=True
+    for place, when, embedding in zip(
+        st.columns(2), ("Before", "After"), (pair.before, pair.after), strict=True
     ):
         with place:
-            chart(f"distances_{when}", distance_figure(fitted.fit.embed(rows), codes[rows], when))
+            chart(f"distances_{when}", distance_figure(embedding.points(rows), codes[rows], when))
     st.caption("Pairs of held-out rows. The less the two colours overlap, the better the metric.")
 
 
-def _show_morph(explorer: Explorer) -> None:
-    marks = explorer.marks(explorer.after, explorer.before)
-    before, after = explorer.pictures
-    chart("morph", morph_figure(before, after, marks, explorer.projection))
+def _show_morph(pair: BeforeAfter) -> None:
+    marks = pair.marks(pair.after, pair.before)
+    before, after = pair.pictures
+    chart("morph", morph_figure(before, after, marks, pair.projection))
     st.caption("Each point slides from its place before to its place after.")

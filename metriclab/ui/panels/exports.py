@@ -8,78 +8,74 @@ import streamlit as st
 from metriclab.arrays import Floats
 from metriclab.data.labels import UNKNOWN
 from metriclab.data.writing import csv_bytes
-from metriclab.evaluation.experiments import predictions
-from metriclab.evaluation.model import Model, embedding_table
-from metriclab.evaluation.model_file import model_bytes
-from metriclab.evaluation.study import Fit, Trial
+from metriclab.evaluation.api import predictions
+from metriclab.explore.before_after import BeforeAfter
+from metriclab.explore.experiment import Experiment
 from metriclab.explore.figures.curves import convergence_figure
 from metriclab.explore.figures.matrices import metric_figure, omega_figure
 from metriclab.explore.figures.report import html_report, python_snippet
-from metriclab.learners.registry import METHODS
-from metriclab.ui.panels.explorer import Explorer
+from metriclab.model.embedding import Embedding, embedding_table
+from metriclab.model.file import model_bytes
+from metriclab.model.training import train
 
 MAX_TABLE_ROWS = 10_000
 
 
-def show_predictions(explorer: Explorer) -> None:
-    lab, settings = explorer.lab, explorer.after.side.settings
-    if not (lab.data.codes[lab.study.rows(settings)] == UNKNOWN).any():
+def show_predictions(pair: BeforeAfter) -> None:
+    workspace, job = pair.workspace, pair.experiment.job
+    if not (workspace.data.codes[job.rows] == UNKNOWN).any():
         st.info(
             "Every row has a label, so there is none to predict. Leave labels blank in your file."
         )
         return
     with st.spinner("Predicting…"):
-        table = lab.extras(
-            ("predictions", explorer.after.side),
-            lambda: predictions(lab.study, *_fit_on_all_labels(explorer), settings),
+        table = workspace.extras(
+            ("predictions", pair.experiment),
+            lambda: predictions(job, _with_all_labels(pair)),
         )
-    _download("Download predictions", "predictions.csv", lambda: csv_bytes(_named(explorer, table)))
+    _download("Download predictions", "predictions.csv", lambda: csv_bytes(_named(pair, table)))
     st.caption(
         "Trained on every known label, at the present settings. Confidence is the share of the "
         "votes."
     )
-    st.dataframe(_named(explorer, table.head(MAX_TABLE_ROWS)), hide_index=True)
+    st.dataframe(_named(pair, table.head(MAX_TABLE_ROWS)), hide_index=True)
 
 
-def show_exports(explorer: Explorer) -> None:
-    lab, side, fit = explorer.lab, explorer.after.side, explorer.after.fit
-    sides = explorer.scored_sides
-    snippet = python_snippet(lab.load_call, sides, lab.transfer)
-    rows = lab.study.rows(side.settings)
+def show_exports(pair: BeforeAfter, sides: Sequence[Experiment]) -> None:
+    workspace, after, learner = pair.workspace, pair.after, pair.after.model.learner
+    snippet = python_snippet(workspace.load_call, sides, workspace.relations_are_tasks)
+    rows = pair.experiment.job.rows
 
     def report() -> bytes:
         figures = [
-            *explorer.figures().values(),
-            metric_figure(fit.metric, fit.columns.names, "The matrix M"),
+            *pair.figures().values(),
+            metric_figure(after.model.metric, after.columns.names, "The matrix M"),
         ]
-        if hasattr(fit.learner, "omega_"):
-            figures.append(omega_figure(fit.learner.omega_, explorer.task_names, raw=False))
-        elif hasattr(fit.learner, "duality_gap_"):
-            figures.append(convergence_figure(fit.learner.history_))
-        scores = [] if lab.is_unlabelled else [(one, lab.result(one)) for one in sides]
-        return html_report(lab.title, scores, figures, snippet).encode()
-
-    def model() -> bytes:
-        return model_bytes(
-            Model.of(lab.study, side.method, side.settings, _fit_on_all_labels(explorer)[1])
-        )
+        if hasattr(learner, "omega_"):
+            figures.append(omega_figure(learner.omega_, learner.tasks_, raw=False))
+        elif hasattr(learner, "duality_gap_"):
+            figures.append(convergence_figure(learner.history_))
+        scores = [] if workspace.is_unlabelled else [(one, workspace.result(one)) for one in sides]
+        return html_report(workspace.title, scores, figures, snippet).encode()
 
     with st.container(horizontal=True):
         _download(
             "Embedding",
             "embedding.csv",
-            lambda: csv_bytes(embedding_table(lab.data, fit.embed(rows), rows)),
+            lambda: csv_bytes(embedding_table(workspace.data, after.points(rows), rows)),
         )
-        _download("Matrix M", "metric.csv", lambda: _matrix_csv(fit.metric, fit.columns.names))
-        if hasattr(fit.learner, "omega_"):
+        _download(
+            "Matrix M", "metric.csv", lambda: _matrix_csv(after.model.metric, after.columns.names)
+        )
+        if hasattr(learner, "omega_"):
             _download(
                 "Matrix Ω",
                 "omega.csv",
-                lambda: _matrix_csv(fit.learner.omega_, explorer.task_names),
+                lambda: _matrix_csv(learner.omega_, learner.tasks_),
             )
         _download("Report", "report.html", report)
-        if not lab.transfer and "rescal" not in side.settings.blocks:
-            _download("Model", "model.npz", model)
+        if not workspace.relations_are_tasks and "rescal" not in after.model.recipe.plan.blocks:
+            _download("Model", "model.npz", lambda: model_bytes(_with_all_labels(pair).model))
     st.caption(
         "The tables and the report are those of the plots above, learned with some labels held "
         "out. "
@@ -89,14 +85,12 @@ def show_exports(explorer: Explorer) -> None:
     st.code(snippet, wrap_lines=True)
 
 
-def _fit_on_all_labels(explorer: Explorer) -> tuple[Trial, Fit]:
-    side = explorer.after.side
-    trial = explorer.lab.study.trial(side.settings, None)
-    return trial, trial.fit(METHODS[side.method], side.settings)
+def _with_all_labels(pair: BeforeAfter) -> Embedding:
+    return train(pair.experiment.job.evidence(None), pair.experiment.recipe)
 
 
-def _named(explorer: Explorer, table: pd.DataFrame) -> pd.DataFrame:
-    names = explorer.lab.data.names[table.index]
+def _named(pair: BeforeAfter, table: pd.DataFrame) -> pd.DataFrame:
+    names = pair.workspace.data.names[table.index]
     return table if (names == table["id"]).all() else table.assign(name=names)
 
 

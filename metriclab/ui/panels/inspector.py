@@ -5,19 +5,19 @@ import pandas as pd
 import streamlit as st
 
 from metriclab.data.dataset import RelationalData
-from metriclab.explore.figures.comparison import Fitted
+from metriclab.explore.before_after import BeforeAfter
 from metriclab.explore.figures.curves import bars_figure
 from metriclab.explore.figures.images import pixel_images
+from metriclab.model.embedding import Embedding
 from metriclab.neighbours.vote import vote
-from metriclab.ui.panels.explorer import Explorer
 from metriclab.ui.widgets.live import chart
 from metriclab.ui.widgets.text import code_span
 
 MAX_LISTED = 30
 
 
-def search_box(explorer: Explorer) -> None:
-    data, rows = explorer.lab.data, explorer.scene.rows
+def search_box(pair: BeforeAfter) -> None:
+    data, rows = pair.workspace.data, pair.plotted.rows
 
     def search() -> None:
         wanted = st.session_state["search"].strip().casefold()
@@ -26,7 +26,7 @@ def search_box(explorer: Explorer) -> None:
             pd.Series(data.ids[rows], dtype="str").str.casefold() == wanted
         )
         found = rows[exact if exact.any() else names.str.contains(wanted, regex=False)]
-        explorer.select(found.tolist() if wanted else [])
+        pair.select(found.tolist() if wanted else [])
         if wanted and not len(found):
             st.toast("No plotted row has that name.")
 
@@ -40,12 +40,12 @@ def search_box(explorer: Explorer) -> None:
     )
 
 
-def show_selection(explorer: Explorer) -> None:
-    data, selected = explorer.lab.data, explorer.selected
+def show_selection(pair: BeforeAfter) -> None:
+    data, selected = pair.workspace.data, pair.selected
     if not len(selected):
         st.info("Click a point, lasso several, or find one by name.")
         return
-    st.button("Clear the selection", on_click=explorer.select, args=[[]])
+    st.button("Clear the selection", on_click=pair.select, args=[[]])
     row = int(selected[0])
     if len(selected) > 1:
         counts = pd.Series(data.class_names(data.codes[selected])).value_counts().head(MAX_LISTED)
@@ -54,12 +54,12 @@ def show_selection(explorer: Explorer) -> None:
     label = data.class_names(data.codes[[row]])[0]
     standing = f"of class {code_span(label)}" if label else "without a label"
     st.markdown(f"#### {code_span(data.names[row])} {standing}")
-    if len(explorer.after.trial.training_rows):
-        for place, when, fitted in zip(
-            st.columns(2), ("Before", "After"), (explorer.before, explorer.after), strict=True
+    if len(pair.after.evidence.training_rows):
+        for place, when, embedding in zip(
+            st.columns(2), ("Before", "After"), (pair.before, pair.after), strict=True
         ):
             with place:
-                _show_neighbours(explorer, when, fitted, row)
+                _show_neighbours(pair, when, embedding, row)
         st.caption(
             "The bars add up to 100%. Where M mixes columns, a difference in one can offset a "
             "difference in another, and its share is negative."
@@ -74,11 +74,16 @@ def show_selection(explorer: Explorer) -> None:
         st.dataframe(pd.DataFrame(table, columns=["relation", "links", "to"]), hide_index=True)
 
 
-def _show_neighbours(explorer: Explorer, when: str, fitted: Fitted, row: int) -> None:
-    data, fit = explorer.lab.data, fitted.fit
-    rows, distances = fitted.neighbours(row)
-    training = fitted.trial.training_rows[fitted.trial.training_rows != row]
-    ballot = vote(fit.embed(training), data.codes[training], fit.embed(np.array([row])), len(rows))
+def _show_neighbours(pair: BeforeAfter, when: str, embedding: Embedding, row: int) -> None:
+    data = pair.workspace.data
+    rows, distances = embedding.neighbours(row)
+    training = embedding.evidence.training_rows[embedding.evidence.training_rows != row]
+    ballot = vote(
+        embedding.points(training),
+        data.codes[training],
+        embedding.points(np.array([row])),
+        len(rows),
+    )
     winner, votes = data.classes[ballot.winners[0]], ballot.confidence[0] * len(rows)
     st.text(f"{when}: {winner} wins, with {votes:.2g} of {len(rows)} votes")
     if images := pixel_images(data.features, np.array([row, *rows])):
@@ -89,16 +94,18 @@ def _show_neighbours(explorer: Explorer, when: str, fitted: Fitted, row: int) ->
         "distance": distances.round(3),
     }
     table["mostly from"] = [
-        fit.columns.names[fitted.contributions(row, rows[[rank]]).argmax()] if distance else ""
+        embedding.columns.names[embedding.contributions(row, rows[[rank]]).argmax()]
+        if distance
+        else ""
         for rank, distance in enumerate(distances)
     ]
     st.dataframe(pd.DataFrame(table), hide_index=True)
-    shares = {when: 100 * fitted.contributions(row, rows)}
+    shares = {when: 100 * embedding.contributions(row, rows)}
     chart(
         f"parts_{when}",
         bars_figure(
             shares,
-            fit.columns.names,
+            embedding.columns.names,
             "What makes up these distances",
             "% of the squared distance",
             330,

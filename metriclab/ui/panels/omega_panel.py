@@ -8,14 +8,14 @@ import streamlit as st
 
 from metriclab.evaluation.diagnostics import N_SHUFFLES, chance_band
 from metriclab.evaluation.multitask import accuracy_per_task, similarity_order
-from metriclab.evaluation.transfer import TaskStudy, TransferStudy
-from metriclab.evaluation.transfer_trial import TransferTrial
-from metriclab.explore.figures.comparison import Fitted, Side
+from metriclab.evaluation.transfer import TaskJob, TransferJob
+from metriclab.explore.before_after import HEIGHT
 from metriclab.explore.figures.curves import accuracy_curves, band_figure
 from metriclab.explore.figures.matrices import metric_figure, omega_figure
 from metriclab.explore.figures.style import Figure
+from metriclab.model.embedding import Embedding
 from metriclab.solvers.omega import correlation_form
-from metriclab.ui.panels.explorer import HEIGHT, Explorer
+from metriclab.ui.panels.overview import Overview
 from metriclab.ui.widgets.live import chart
 from metriclab.ui.widgets.state import PageState
 
@@ -23,10 +23,11 @@ CURVE_LABELS = (4, 6, 10, 20, 50, 100, 200)
 
 
 class OmegaPanel:
-    def __init__(self, state: PageState, explorer: Explorer) -> None:
-        self.state, self.explorer, self.names = state, explorer, explorer.task_names
-        self.is_full = explorer.after.side.method == "mtml"
-        omega = explorer.after.fit.learner.omega_
+    def __init__(self, state: PageState, overview: Overview) -> None:
+        self.state, self.pair, self.scored = state, overview.pair, overview.scored
+        pair, self.names = overview.pair, overview.pair.after.model.learner.tasks_
+        self.is_full = hasattr(pair.after.model.learner, "metrics_")
+        omega = pair.after.model.learner.omega_
         self.order = similarity_order(omega) if self.is_full else np.arange(len(omega))
         place = st.container()
         self.raw = state.toggle(
@@ -38,24 +39,26 @@ class OmegaPanel:
         with place:
             chart(
                 "omega",
-                self.figure(explorer.after),
+                self.figure(pair.after),
                 view=str(self.names),
                 live=True,
                 on_pick=self._pick,
             )
 
-    def figure(self, fitted: Fitted) -> Figure:
-        omega = fitted.fit.learner.omega_[np.ix_(self.order, self.order)]
+    def figure(self, embedding: Embedding) -> Figure:
+        omega = embedding.model.learner.omega_[np.ix_(self.order, self.order)]
         names = [self.names[i] for i in self.order]
         return omega_figure(omega, names, self.raw, HEIGHT - 40, target_last=not self.is_full)
 
     def show_tasks(self) -> None:
         """Two tasks' metrics side by side."""
-        fit = self.explorer.after.fit
+        model = self.pair.after.model
         metrics = (
-            fit.learner.metrics_ if self.is_full else [*fit.learner.source_metrics_, fit.metric]
+            model.learner.metrics_
+            if self.is_full
+            else [*model.learner.source_metrics_, model.metric]
         )
-        closest = self.names[int(np.argmax([*fit.learner.omega_[-1, :-1], -np.inf]))]
+        closest = self.names[int(np.argmax([*model.learner.omega_[-1, :-1], -np.inf]))]
         cell = self.state.memory.get("cell", [])
         pair = cell if cell and set(cell) <= set(self.names) else [self.names[-1], closest]
         zeros = (
@@ -72,27 +75,24 @@ class OmegaPanel:
                 chart(
                     f"task_{side}",
                     metric_figure(
-                        metrics[self.names.index(name)], fit.columns.names, f"M of {name}", 400
+                        metrics[self.names.index(name)], model.column_names, f"M of {name}", 400
                     ),
                 )
 
     def show_chance(self) -> None:
-        after, relations = self.explorer.after, self.names[:-1]
-        trial, side = after.trial, after.side
-        assert isinstance(trial, TransferTrial)
+        after, relations = self.pair.after, self.names[:-1]
+        side = self.pair.experiment
         if not relations:
             st.info("Choose at least one relation as a source.")
             return
         with st.spinner("Shuffling each relation…"):
             bands = np.array(
-                self.explorer.lab.extras(
+                self.pair.workspace.extras(
                     ("bands", side),
-                    lambda: [
-                        chance_band(trial, side.method, side.settings, name) for name in relations
-                    ],
+                    lambda: [chance_band(after.evidence, side.recipe, name) for name in relations],
                 )
             )
-        correlations = correlation_form(after.fit.learner.omega_)[-1, :-1]
+        correlations = correlation_form(after.model.learner.omega_)[-1, :-1]
         plot, verdicts = st.columns([3, 2])
         with plot:
             chart("bands", band_figure(relations, correlations, bands))
@@ -114,14 +114,14 @@ class OmegaPanel:
         )
 
     def show_curve(self) -> None:
-        lab, sides = self.explorer.lab, self.explorer.scored_sides
-        assert isinstance(lab.study, TransferStudy)
-        settings, methods = sides[-1].settings, dict.fromkeys(side.method for side in sides)
-        counts = [count for count in CURVE_LABELS if count <= lab.study.max_labels(settings)]
+        workspace, after = self.pair.workspace, self.pair.experiment
+        assert isinstance(after.job, TransferJob)
+        methods = dict.fromkeys(side.recipe.method for side in self.scored)
+        counts = [count for count in CURVE_LABELS if count <= after.job.max_labels]
         bar, results = st.progress(0.0), []
         for count in counts:
             results.append(
-                [lab.result(Side("", method, settings.but(n_labels=count))) for method in methods]
+                [workspace.result(after.using(method).but(n_labels=count)) for method in methods]
             )
             bar.progress(len(results) / len(counts))
         bar.empty()
@@ -129,11 +129,12 @@ class OmegaPanel:
         st.caption("At the present λ₁ and λ₂. Where the curves meet, transfer has stopped paying.")
 
     def show_per_task(self) -> None:
-        lab, settings = self.explorer.lab, self.explorer.after.side.settings
-        study = lab.study
-        assert isinstance(study, TaskStudy)
+        workspace, after, job = self.pair.workspace, self.pair.experiment, self.pair.experiment.job
+        assert isinstance(job, TaskJob)
         with st.spinner("Scoring every task…"):
-            table = lab.extras(("per task", settings), lambda: accuracy_per_task(study, settings))
+            table = workspace.extras(
+                ("per task", after), lambda: accuracy_per_task(job, after.recipe)
+            )
         st.dataframe(
             table.iloc[self.order].map(lambda cell: f"{cell[0]:.1%} ± {100 * cell[1]:.1f}")
         )

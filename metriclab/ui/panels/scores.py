@@ -4,19 +4,18 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from metriclab.evaluation.scoring import Result
-from metriclab.evaluation.transfer import TransferStudy
-from metriclab.explore.figures.comparison import Side
-from metriclab.ui.labs import Lab
+from metriclab.evaluation.results import Result
+from metriclab.explore.experiment import Experiment
+from metriclab.explore.workspace import Workspace
 from metriclab.ui.widgets.text import sentence
 
 
-def show_scores(lab: Lab, sides: Sequence[Side]) -> None:
+def show_scores(workspace: Workspace, sides: Sequence[Experiment]) -> None:
     """Each side's accuracy and its gain over the one before, then the majority rate."""
-    if lab.is_unlabelled:
+    if workspace.is_unlabelled:
         st.info("There are no labels, so the metric follows the relations alone and has no score.")
         return
-    results = [lab.result(side) for side in sides]
+    results = [workspace.result(side) for side in sides]
     scored = [result for result in results if not result.error]
     places = st.columns(len(sides) + 1)
     for place, side, result, previous in zip(
@@ -37,12 +36,12 @@ def show_scores(lab: Lab, sides: Sequence[Side]) -> None:
                 gain,
                 delta_color="off" if margin else "normal",
                 delta_description=margin or None,
-                help=f"Held-out {side.settings.k}-NN accuracy, ± its standard deviation over the "
+                help=f"Held-out {side.recipe.k}-NN accuracy, ± its standard deviation over the "
                 "splits. Below it, the gain over the figure to its left.",
             )
     if scored:
         splits, rows = len(scored[0].splits), len(set(scored[0].pooled("rows")))
-        how = "label draws" if isinstance(lab.study, TransferStudy) else "folds"
+        how = "label draws" if workspace.job.transfer else "folds"
         places[-1].metric(
             "Majority class",
             f"{scored[0].majority:.1%}",
@@ -51,9 +50,9 @@ def show_scores(lab: Lab, sides: Sequence[Side]) -> None:
         )
 
 
-def explain_missing_scores(lab: Lab, sides: Sequence[Side]) -> None:
-    for side in () if lab.is_unlabelled else sides:
-        if error := lab.result(side).error:
+def explain_missing_scores(workspace: Workspace, sides: Sequence[Experiment]) -> None:
+    for side in () if workspace.is_unlabelled else sides:
+        if error := workspace.result(side).error:
             st.warning(f"{side.title} failed on at least one split. {sentence(error)}")
 
 

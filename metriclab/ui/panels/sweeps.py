@@ -1,43 +1,27 @@
 """Accuracy against one setting, or against two."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
 import numpy as np
 import streamlit as st
 
-from metriclab.data.dataset import TaskData
-from metriclab.evaluation.experiments import sweep
-from metriclab.evaluation.scoring import Result
-from metriclab.evaluation.settings import Settings
+from metriclab.evaluation.results import Result
+from metriclab.evaluation.scoring import sweep
 from metriclab.explore.figures.curves import accuracy_curves
 from metriclab.explore.figures.matrices import accuracy_grid
+from metriclab.learners.parameters import Parameter, Values
 from metriclab.learners.registry import METHODS
 from metriclab.ui.panels.compare import Comparison
+from metriclab.ui.widgets.controls import declared_parameters
 from metriclab.ui.widgets.live import chart
 
-
-@dataclass(frozen=True)
-class Axis:
-    title: str
-    values: Sequence[float]
-    is_log: bool = True
-
-
-AXES = {
-    "alpha": Axis("α", (0, 0.1, 0.2, 0.4, 0.6, 0.8, 1), is_log=False),
-    "lam": Axis("λ", (0.03, 0.1, 0.5, 3, 20, 100)),
-    "lam1": Axis("λ₁", (0.0002, 0.001, 0.005, 0.03, 0.2)),
-    "ratio": Axis("λ₂ / λ₁", (0.01, 0.05, 0.3, 2, 10)),
-    "n_constraints": Axis("number of constraints", (20, 50, 200, 500, 1000, 2000, 5000)),
-    "k": Axis("k", (1, 3, 5, 9, 15, 25), is_log=False),
-}
+K = Parameter("k", "k", "", 5, (1, 25), swept=(1, 3, 5, 9, 15, 25))
 
 
 def show_sweep(comparison: Comparison) -> None:
-    names = [*_pair(comparison), "n_constraints", "k"]
+    job, axes = comparison.experiment.job, _axes(comparison)
+    names = list(axes)
     with comparison.header:
         name = comparison.state.choice(
             st.selectbox,
@@ -45,67 +29,67 @@ def show_sweep(comparison: Comparison) -> None:
             "Against",
             names,
             names[0],
-            format_func=lambda n: AXES[n].title,
+            format_func=lambda n: axes[n].title,
             width=220,
             help="The setting to vary. The others stay as the sliders have them.",
         )
-    axis, methods = AXES[name], [*comparison.baselines, comparison.lab.study.default_method]
+    takers = (m for m in (job.default_method, *job.methods) if name in job.recipe(m).settings)
+    axis, methods = axes[name], [*comparison.baselines, next(takers)]
     if name == "k":
         methods = comparison.choose_methods(methods[-1:])
-    methods = comparison.affordable(methods, len(axis.values))
-    results = _run(
-        comparison, methods, [comparison.settings.but(**{name: value}) for value in axis.values]
-    )
+    methods = comparison.affordable(methods, len(axis.sweep))
+    results = _run(comparison, methods, [{name: value} for value in axis.sweep])
     if results:
-        chart("sweep", accuracy_curves(axis.values, results, axis.title, axis.is_log), view=name)
+        chart(
+            "sweep",
+            accuracy_curves(axis.sweep, results, axis.title, axis.scale != "linear"),
+            view=name,
+        )
         st.caption(f"Bars are one standard deviation. {_remarks(results)}")
 
 
 def show_grid(comparison: Comparison) -> None:
-    names, method = _pair(comparison), comparison.lab.study.default_method
-    rows, columns = (AXES[name] for name in names)
-    cells = [
-        dict(zip(names, values, strict=True)) for values in product(rows.values, columns.values)
-    ]
+    rows, columns, *_ = _axes(comparison).values()
+    names, method = (rows.name, columns.name), comparison.experiment.job.default_method
+    cells = [dict(zip(names, values, strict=True)) for values in product(rows.sweep, columns.sweep)]
     if not comparison.affordable([method], len(cells)):
         return
-    results = _run(comparison, [method], [comparison.settings.but(**cell) for cell in cells])
+    results = _run(comparison, [method], cells)
     if not results:
         return
 
     def move_sliders(picked: list[Any]) -> None:
         for row, column in picked:
-            comparison.state.set(**cells[row * len(columns.values) + column])
+            comparison.state.set(**cells[row * len(columns.sweep) + column])
 
     accuracies = np.full(len(cells), np.nan)
     accuracies[: len(results)] = [result.accuracy for [result] in results]
     figure = accuracy_grid(
-        accuracies.reshape(len(rows.values), -1),
-        {rows.title: rows.values, columns.title: columns.values},
+        accuracies.reshape(len(rows.sweep), -1),
+        {rows.title: rows.sweep, columns.title: columns.sweep},
         f"Held-out accuracy of {METHODS[method].title}, %",
     )
     chart("grid", figure, on_pick=move_sliders)
     st.caption(f"Click a cell to set the sliders. {_remarks(results)}")
 
 
-def _pair(comparison: Comparison) -> tuple[str, str]:
-    return ("lam1", "ratio") if isinstance(comparison.lab.data, TaskData) else ("alpha", "lam")
+def _axes(comparison: Comparison) -> dict[str, Parameter]:
+    declared = declared_parameters(comparison.experiment.job, every_method=True)
+    return {name: p for name, p in declared.items() if p.scale != "switch"} | {"k": K}
 
 
-def _run(comparison: Comparison, methods: list[str], grid: list[Settings]) -> list[list[Result]]:
+def _run(comparison: Comparison, methods: list[str], changes: list[Values]) -> list[list[Result]]:
     """The results so far. They are kept, so that a stopped sweep resumes where it was."""
-    key = comparison.lab.data.digest, methods, grid
-    if comparison.state.memory.get("sweep", [None])[0] != key:
-        comparison.state.memory["sweep"] = key, {}
-    finished: dict[Settings, list[Result]] = comparison.state.memory["sweep"][1]
-    left = (
-        [] if comparison.is_stopped else [settings for settings in grid if settings not in finished]
-    )
+    sides = [[comparison.side(method).but(**change) for method in methods] for change in changes]
+    grid = [[(side.job, side.recipe) for side in row] for row in sides]
+    if comparison.state.memory.get("sweep", [None])[0] != grid:
+        comparison.state.memory["sweep"] = grid, []
+    finished: list[list[Result]] = comparison.state.memory["sweep"][1]
     with comparison.running() as report:
-        for settings, results in zip(left, sweep(comparison.lab.study, methods, left), strict=True):
-            finished[settings] = results
+        for results in sweep([] if comparison.is_stopped else grid[len(finished) :]):
+            finished.append(results)
             report(len(finished) / len(grid), "Sweeping…")
-    return list(finished.values())
+    return finished
 
 
 def _remarks(results: list[list[Result]]) -> str:

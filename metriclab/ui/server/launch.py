@@ -18,7 +18,7 @@ LOOPBACK = ("localhost", "127.0.0.1")
 def launch(args: Namespace) -> None:
     _check_address(args.host, args.port or 0)
     if args.paths:
-        from metriclab.ui.labs import open_at_start
+        from metriclab.ui.workspaces import open_at_start
 
         open_at_start(args.paths, reading_options(args))
     flags = [f"--server.address={args.host}", f"--server.baseUrlPath={args.base_path}"]

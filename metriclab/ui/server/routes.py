@@ -96,6 +96,6 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
 def _warm_up() -> None:
     """Import and train while the browser is still loading the page."""
     with long_lived():
-        from metriclab.ui.labs import warm_up
+        from metriclab.ui.workspaces import warm_up
 
         warm_up()

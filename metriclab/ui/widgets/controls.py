@@ -5,32 +5,48 @@ from typing import Any
 
 import streamlit as st
 
+from metriclab.evaluation.job import Job
 from metriclab.evaluation.scoring import score
-from metriclab.evaluation.settings import Settings
+from metriclab.evaluation.tuning import Tuner, tuned_names
+from metriclab.explore.experiment import Experiment
+from metriclab.explore.workspace import Workspace
+from metriclab.learners.parameters import Parameter
+from metriclab.model.recipe import Recipe
 from metriclab.neighbours.vote import K
-from metriclab.ui.labs import Lab
+from metriclab.ui.widgets.live import Slider
 from metriclab.ui.widgets.state import PageState
 
-_PRESET_SETTINGS = (
-    "alpha",
-    "lam",
-    "n_constraints",
-    "blocks",
-    "weighted",
-    "lam1",
-    "ratio",
-    "semi_supervised",
-)
+
+def declared_parameters(job: Job, every_method: bool) -> dict[str, Parameter]:
+    """The default method's parameters, and then any that only other methods have."""
+    found: dict[str, Parameter] = {}
+    for method in [job.default_method, *job.methods * every_method]:
+        found |= {name: p for name, p in job.recipe(method).declared.items() if name not in found}
+    return found
 
 
-def preset_switch(state: PageState, explanation: str) -> str:
+def parameter_sliders(
+    workspace: Workspace, opening: Experiment, every_method: bool, **defaults: float
+) -> list[Slider]:
+    """Each starts at its default, which may depend on the first split."""
+    sliders, job = [], opening.job
+    for name, parameter in declared_parameters(job, every_method).items():
+        if parameter.scale != "switch":
+            default = defaults.get(name, parameter.usual(job.preset))
+            if default is None:
+                default = parameter.default(workspace.facts(opening))
+            sliders.append(Slider.of(parameter, default))
+    return sliders
+
+
+def preset_switch(state: PageState, job: Job, explanation: str) -> str:
     return state.choice(
         st.segmented_control,
         "preset",
         "Preset",
         ["auto", "paper"],
         "auto",
-        resets=_PRESET_SETTINGS,
+        resets=["blocks", "weighted", *declared_parameters(job, every_method=True)],
         help=explanation,
         width="stretch",
     )
@@ -54,43 +70,37 @@ def scoring_controls(state: PageState) -> dict[str, Any]:
 
 
 def tune_button(
-    state: PageState,
-    lab: Lab,
-    settings: Settings,
-    tuned_fields: tuple[str, ...],
-    note: Callable[[Settings], str],
+    state: PageState, workspace: Workspace, experiment: Experiment, note: Callable[[Recipe], str]
 ) -> None:
     """Moves the controls to tuned settings, and shows a score that the tuning did not see."""
-    explanation = "Choose the settings by validation on training labels alone."
+    job, names = experiment.job, tuned_names(experiment.recipe)
+    kept = {name: value for name, value in experiment.recipe.settings.items() if name not in names}
     if st.button(
         "Tune",
         type="primary",
         width="stretch",
-        help=explanation,
-        disabled=settings.preset == "paper" or lab.is_unlabelled,
+        help="Choose the settings by validation on training labels alone.",
+        disabled=job.preset == "paper" or workspace.is_unlabelled,
     ):
-        bar = st.progress(0.0, "Tuning…")
-        method = lab.study.default_method
-        tuned = lab.study.trial(settings, 0).tune(
-            settings, lambda done: bar.progress(0.2 * done, "Tuning…")
+        bar, start = st.progress(0.0, "Tuning…"), job.recipe(**kept)
+        fixed = frozenset(kept)
+        tuned = Tuner(job.evidence(0), fixed, lambda done: bar.progress(0.2 * done, "Tuning…"))(
+            start
         )
         [nested] = score(
-            lab.study,
-            [method],
-            settings,
+            job,
+            [start],
             tune=True,
+            fixed=fixed,
             progress=lambda done: bar.progress(0.2 + 0.8 * done, "Scoring the tuning itself…"),
         )
-        state.set(**{name: getattr(tuned, name) for name in tuned_fields})
+        chosen = tuned.settings | tuned.values(job.evidence(0).facts(tuned.plan))
+        state.set(**{name: chosen[name] for name in names})
         outcome = (
             nested.error or f"Nested score: **{nested.accuracy:.1%}** ± {100 * nested.std:.1f}."
         )
-        state.memory["tuning"] = _untuned(settings, tuned_fields), f"{outcome} {note(tuned)}"
+        state.memory["tuning"] = (job, kept), f"{outcome} {note(tuned)}"
         st.rerun()
     context, message = state.memory.get("tuning", (None, ""))
-    if context == _untuned(settings, tuned_fields):
+    if context == (job, kept):
         st.success(message)
-
-
-def _untuned(settings: Settings, tuned_fields: tuple[str, ...]) -> Settings:
-    return settings.but(**dict.fromkeys(tuned_fields))

@@ -3,31 +3,32 @@
 import streamlit as st
 
 from metriclab.data.dataset import Dataset, TaskData
+from metriclab.explore.workspace import Workspace
 from metriclab.reading.samples import SAMPLES
-from metriclab.ui.labs import FIRST_SAMPLE, Lab, sample_lab, started_with
 from metriclab.ui.widgets.state import PageState, forget_pages
+from metriclab.ui.workspaces import FIRST_SAMPLE, sample_workspace, started_with
 
 OWN = "yours"
 
 
 def current() -> Dataset:
-    return _lab(_current_name()).data
+    return _workspace(_current_name()).data
 
 
 def current_title() -> str:
-    return _lab(_current_name()).title
+    return _workspace(_current_name()).title
 
 
 def adopt(data: Dataset, title: str, load_call: str) -> None:
     """Make an upload the data set of every page that can use it."""
-    st.session_state["own_lab"] = Lab(data, title, load_call)
+    st.session_state["own_workspace"] = Workspace(data, title, load_call)
     st.session_state["data_name"] = OWN
     forget_pages()
 
 
-def choose_data(state: PageState, fallback: str = FIRST_SAMPLE, tasks: bool = True) -> Lab:
+def choose_data(state: PageState, fallback: str = FIRST_SAMPLE, tasks: bool = True) -> Workspace:
     """The data set selector. Changing it resets the page's other settings."""
-    own = _own_lab()
+    own = _own_workspace()
     names = [name for name, sample in SAMPLES.items() if tasks or not sample.has_tasks]
     if own and (tasks or not isinstance(own.data, TaskData)):
         names.insert(0, OWN)
@@ -48,17 +49,17 @@ def choose_data(state: PageState, fallback: str = FIRST_SAMPLE, tasks: bool = Tr
     st.session_state["data_name"] = name
     if name != OWN:
         st.caption(f"{SAMPLES[name].about} *{SAMPLES[name].credit}*")
-    return _lab(name)
+    return _workspace(name)
 
 
-def _own_lab() -> Lab | None:
-    return st.session_state.get("own_lab") or next(iter(started_with), None)
+def _own_workspace() -> Workspace | None:
+    return st.session_state.get("own_workspace") or next(iter(started_with), None)
 
 
 def _current_name() -> str:
     return st.session_state.get("data_name", OWN if started_with else FIRST_SAMPLE)
 
 
-def _lab(name: str) -> Lab:
-    own = _own_lab()
-    return own if own and name == OWN else sample_lab(name)
+def _workspace(name: str) -> Workspace:
+    own = _own_workspace()
+    return own if own and name == OWN else sample_workspace(name)

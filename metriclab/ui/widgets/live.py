@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import streamlit as st
 
 from metriclab.explore.figures.style import Figure, to_json
+from metriclab.learners.parameters import Parameter
 from metriclab.threads import single_blas_thread
 from metriclab.ui.server.routes import PreviewChannel
 from metriclab.ui.widgets.components import component
@@ -24,20 +24,9 @@ class Slider:
     stops: Sequence[float]
     default: float
 
-
-def log_stops(lowest: float, highest: float) -> list[float]:
-    """Ten round numbers a decade, close to evenly spaced on a log scale."""
-    digits = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
-    stops = [float(f"{digit}e{power}") for power in range(-6, 7) for digit in digits]
-    return [stop for stop in stops if lowest <= stop <= highest]
-
-
-def count_stops(lowest: int, highest: int) -> list[int]:
-    return sorted({lowest, highest, *map(round, log_stops(lowest, highest))})
-
-
-def even_stops(lowest: float, highest: float, count: int) -> list[float]:
-    return np.linspace(lowest, highest, count).round(6).tolist()
+    @classmethod
+    def of(cls, parameter: Parameter, default: float) -> "Slider":
+        return cls(parameter.name, parameter.title, parameter.hint, parameter.stops, default)
 
 
 class LiveSliders:

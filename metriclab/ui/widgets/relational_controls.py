@@ -5,65 +5,37 @@ import streamlit as st
 from metriclab.columns.context import BLOCKS
 from metriclab.data.dataset import RelationalData
 from metriclab.evaluation.diagnostics import relation_table
-from metriclab.evaluation.settings import Settings
-from metriclab.ui.labs import Lab
-from metriclab.ui.panels.explorer import Explorer
-from metriclab.ui.widgets.controls import preset_switch, scoring_controls, tune_button
-from metriclab.ui.widgets.live import LiveSliders, Slider, count_stops, even_stops, log_stops
+from metriclab.explore.before_after import BeforeAfter
+from metriclab.explore.experiment import Experiment
+from metriclab.explore.workspace import Workspace
+from metriclab.model.recipe import PLANS, Recipe
+from metriclab.ui.widgets.controls import (
+    parameter_sliders,
+    preset_switch,
+    scoring_controls,
+    tune_button,
+)
+from metriclab.ui.widgets.live import LiveSliders
 from metriclab.ui.widgets.state import PageState
 
-ALPHAS = even_stops(0, 1, 51)
-LAMS = log_stops(1e-3, 1e3)
-COUNTS = [0, *count_stops(10, 5000)]
 
-
-def relational_controls(state: PageState, lab: Lab) -> tuple[Settings, LiveSliders]:
-    assert isinstance(lab.data, RelationalData)
+def relational_controls(
+    state: PageState, workspace: Workspace, every_method: bool = False
+) -> tuple[Experiment, LiveSliders]:
+    assert isinstance(workspace.data, RelationalData)
     preset = preset_switch(
-        state, "auto adds context, mined triplets and a prior. paper is MRML as published."
-    )
-    usual = lab.study.settings(preset)
-    carried = (
-        " It weighs constraints only: context still carries the relations at α = 0."
-        if preset == "auto"
-        else ""
-    )
-    sliders = LiveSliders(
         state,
-        [
-            Slider(
-                "alpha",
-                "α (alpha)",
-                f"0 learns from labels, 1 from relations.{carried}",
-                ALPHAS,
-                usual.alpha,
-            ),
-            Slider(
-                "lam",
-                "λ (lambda)",
-                "Regularisation: larger bends the space less."
-                if preset == "auto"
-                else "Regularisation: larger shrinks M.",
-                LAMS,
-                usual.lam,
-            ),
-            Slider(
-                "n_constraints",
-                "Number of constraints",
-                "Triplets to learn from; 0 learns nothing.",
-                COUNTS,
-                usual.n_constraints,
-            ),
-        ],
+        workspace.job,
+        "auto adds context, mined triplets and a prior. paper is MRML as published.",
     )
-    tuning = st.container()
+    slider_place, tuning = st.container(), st.container()
     with st.expander("Columns and scoring"):
         offered = [*BLOCKS, "rescal"] if preset == "auto" else ["rescal"]
         blocks = state.choices(
             "blocks",
             "Context",
             offered,
-            usual.blocks,
+            PLANS[preset].blocks,
             placeholder="features only",
             help="Extra columns that come from the relations.",
         )
@@ -74,27 +46,26 @@ def relational_controls(state: PageState, lab: Lab) -> tuple[Settings, LiveSlide
             help="Weigh each column by how well it separates the training labels.",
         )
         scoring = scoring_controls(state)
-    without = state.several("without", list(lab.data.relations), ())
-    settings = usual.but(
-        **sliders.values, **scoring, blocks=blocks, weighted=weighted, without=without
+    without = state.several("without", list(workspace.data.relations), ())
+    opening = workspace.experiment(
+        preset=preset, blocks=blocks, weighted=weighted, without=without, **scoring
     )
+    with slider_place:
+        sliders = LiveSliders(state, parameter_sliders(workspace, opening, every_method))
+    experiment = opening.but(**sliders.values)
     with tuning:
-        tune_button(
-            state, lab, settings, ("alpha", "lam", "n_constraints", "blocks", "weighted"), _describe
-        )
-    return settings, sliders
+        tune_button(state, workspace, experiment, _describe)
+    return experiment, sliders
 
 
-def show_relations(state: PageState, explorer: Explorer) -> None:
-    data, after = explorer.lab.data, explorer.after
+def show_relations(state: PageState, pair: BeforeAfter) -> None:
+    data, after = pair.workspace.data, pair.after
     assert isinstance(data, RelationalData)
     if not data.relations:
         st.info("This data set has no relations.")
         return
-    without = after.side.settings.without
-    table = relation_table(
-        data, after.trial.codes, explorer.before.fit, after.fit, after.side.settings.seed
-    )
+    without = pair.experiment.settings["without"]
+    table = relation_table(data, pair.before, after)
     table.insert(0, "use", ~table.index.isin(without))
     table["note"] = ["empty or complete: left out" * r.is_trivial for r in data.relations.values()]
     key = f"relations_{hash(without)}"
@@ -134,9 +105,9 @@ def show_relations(state: PageState, explorer: Explorer) -> None:
     )
 
 
-def _describe(tuned: Settings) -> str:
-    columns = "" if tuned.blocks else "It chose the features only. "
-    learning = "" if tuned.n_constraints else "It chose to learn nothing. "
+def _describe(tuned: Recipe) -> str:
+    columns = "" if tuned.plan.blocks else "It chose the features only. "
+    learning = "" if tuned.learns else "It chose to learn nothing. "
     return (
         f"{columns}{learning}Each fold was tuned without its held-out labels; "
         "the sliders show the first fold's choice."

@@ -7,8 +7,8 @@ from scipy import sparse
 from scipy.optimize import approx_fprime
 
 from metriclab import InputError, Links, Memberships
-from metriclab.columns import rescal
-from metriclab.columns.rescal import RIDGE, rescal_factors
+from metriclab.context import rescal
+from metriclab.context.rescal import RIDGE, rescal_factors
 
 N = 14
 rng = np.random.default_rng(0)

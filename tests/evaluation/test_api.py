@@ -8,11 +8,11 @@ from sklearn.metrics import f1_score
 
 import metriclab
 from metriclab.data.labels import hide
-from metriclab.evaluation.diagnostics import chance_band, relation_table
-from metriclab.evaluation.experiments import study_of, sweep
+from metriclab.evaluation.diagnostics import chance_band, relation_table, strong_ratio
 from metriclab.evaluation.multitask import accuracy_per_task
-from metriclab.evaluation.scoring import score
-from metriclab.learners.registry import METHODS, RELATIONAL_METHODS, TASK_METHODS
+from metriclab.evaluation.request import job_of
+from metriclab.evaluation.scoring import score, sweep
+from metriclab.model.training import train
 from metriclab.solvers.omega import correlation_form
 
 
@@ -33,23 +33,25 @@ def test_transfer_pays_with_few_labels(planted):
 
 
 def test_every_method_runs(countries, planted):
-    assert min(accuracies(countries, RELATIONAL_METHODS, preset="paper", blocks=("rescal",))) > 0.3
-    assert min(accuracies(planted, TASK_METHODS, n_constraints=300)) > 0.7
+    assert (
+        min(accuracies(countries, job_of(countries).methods, preset="paper", blocks=("rescal",)))
+        > 0.3
+    )
+    assert min(accuracies(planted, job_of(planted).methods, n_constraints=300)) > 0.7
 
 
 def test_tuning_can_choose_the_features_alone_and_no_learning(teaching):
     separated = teaching.features.iloc[:, :2].mul(0.01).add(teaching.codes, axis=0)
     tuned = metriclab.fit(replace(teaching, features=separated)).settings
-    assert tuned.blocks == () and tuned.n_constraints == 0
+    assert tuned["blocks"] == () and tuned["n_constraints"] == 0
 
 
 def test_numbers_do_not_depend_on_what_ran_before(countries):
-    used = study_of(countries, kept_trials=20)
+    used = job_of(countries, kept_splits=20)
     for count in (5000, 20):
-        score(used, ["mrml"], used.settings(n_constraints=count, alpha=0.9))
+        score(used, [used.recipe(n_constraints=count, alpha=0.9)])
     metrics = [
-        s.trial(s.settings(), 0).fit(METHODS["mrml"], s.settings()).metric
-        for s in (used, study_of(countries))
+        train(job.evidence(0), job.recipe()).model.metric for job in (used, job_of(countries))
     ]
     np.testing.assert_array_equal(*metrics)
 
@@ -78,45 +80,41 @@ def test_blank_labels_are_predicted(countries, planted):
 
 
 def test_the_relation_table_tells_helpful_from_useless(teaching):
-    study = study_of(teaching)
-    settings = study.settings("paper", alpha=0.0)
-    trial = study.trial(settings, 0)
-    before, after = (trial.fit(METHODS[name], settings) for name in ("euclidean", "mrml"))
-    table = relation_table(teaching, trial.codes, before, after, 0)
+    job = job_of(teaching).but(preset="paper")
+    before, after = (train(job.evidence(0), job.recipe(m, alpha=0)) for m in ("euclidean", "mrml"))
+    table = relation_table(teaching, before, after)
     lift, gain = table["same_class"] - table["chance"], table["after"] - table["before"]
     assert lift["helpful"] > 0.4 and abs(lift["useless"]) < 0.07
     assert gain["helpful"] > 0.05 and gain["misleading"] < 0
 
 
 def test_only_the_helpful_relation_clears_its_chance_band(teaching):
-    study = study_of(teaching, transfer=True)
-    settings = study.settings(n_labels=150, n_constraints=500)
-    trial = study.trial(settings, 0)
-    entries = correlation_form(trial.fit(METHODS["tml"], settings).learner.omega_)[-1]
+    job = job_of(teaching, transfer=True).but(n_labels=150)
+    evidence, recipe = job.evidence(0), job.recipe(n_constraints=500)
+    entries = correlation_form(train(evidence, recipe).model.learner.omega_)[-1]
     above = [
-        n
-        for n, entry in zip(trial.sources, entries, strict=False)
-        if entry > chance_band(trial, "tml", settings, n)[1]
+        name
+        for name, entry in zip(job.source_names, entries, strict=False)
+        if entry > chance_band(evidence, recipe, name)[1]
     ]
     assert above == ["helpful"]
 
 
 def test_mtml_scores_every_task(planted):
-    study = study_of(planted)
-    settings = study.settings(n_labels=20, scarce=True)
-    table = accuracy_per_task(study, settings)
+    job = job_of(planted).but(n_labels=20, scarce=True)
+    table = accuracy_per_task(job, job.recipe("mtml"))
     assert list(table.index) == ["positive", "negative", "unrelated", "target"]
     assert table.loc["target", "MTML"][0] == pytest.approx(
-        score(study, ["mtml"], settings)[0].accuracy
+        score(job, [job.recipe("mtml")])[0].accuracy
     )
 
 
 def test_a_dask_cluster_gives_the_same_numbers(countries):
     distributed = pytest.importorskip("distributed")
-    study = study_of(countries)
+    job = job_of(countries)
 
     def numbers(n_jobs):
-        swept = sweep(study, ["mrml"], [study.settings(alpha=a) for a in (0.0, 1.0)], n_jobs)
+        swept = sweep([[(job, job.recipe(alpha=alpha))] for alpha in (0.0, 1.0)], n_jobs)
         return [row[0].accuracy for row in swept], accuracies(countries, n_jobs=n_jobs)
 
     cluster = {
@@ -133,9 +131,9 @@ def test_a_dask_cluster_gives_the_same_numbers(countries):
 
 
 def test_a_sweep_scores_its_baseline_once_and_gives_evaluates_numbers(countries):
-    study, alphas = study_of(countries), (0.0, 1.0)
-    grid = [study.settings(alpha=alpha) for alpha in alphas]
-    (first, low), (again, high) = sweep(study, ["euclidean", "mrml"], grid)
+    job, alphas = job_of(countries), (0.0, 1.0)
+    grid = [[(job, job.recipe(m, alpha=a)) for m in ("euclidean", "mrml")] for a in alphas]
+    (first, low), (again, high) = sweep(grid)
     alone = [metriclab.evaluate(countries, ["mrml"], alpha=alpha)[0] for alpha in alphas]
     assert again is first
     for swept, expected in zip((low, high), alone, strict=True):
@@ -144,10 +142,10 @@ def test_a_sweep_scores_its_baseline_once_and_gives_evaluates_numbers(countries)
 
 def test_the_strong_pull_keeps_a_metric_where_labels_are_weak():
     data = metriclab.load_sample("three_relations")
-    study = study_of(replace(data, codes=np.random.default_rng(0).permutation(data.codes)), True)
-    settings = study.settings(n_labels=100, n_constraints=300, lam1=0.05)
-    ratio = study.strong_ratio(settings)
-    full, safe = (score(study, ["tml"], settings.but(ratio=r))[0] for r in (1.0, ratio))
+    job = job_of(replace(data, codes=np.random.default_rng(0).permutation(data.codes)), True)
+    job = job.but(n_labels=100)
+    recipe = job.recipe(n_constraints=300, lam1=0.05)
+    full, safe = score(job, [recipe.but(ratio=r) for r in (1.0, strong_ratio(job, recipe))])
     assert "λ₂" in full.error and safe.error is None
 
 

@@ -9,42 +9,52 @@ import json
 import os
 import zipfile
 import zlib
-from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from metriclab.columns.context import RelationalContext
 from metriclab.columns.encoder import ColumnEncoder
-from metriclab.columns.scaling import Scaling
+from metriclab.columns.pipeline import ColumnPipeline
+from metriclab.columns.state import Arrays
 from metriclab.data.writing import write_atomically
 from metriclab.errors import InputError
-from metriclab.evaluation.model import Model
-from metriclab.evaluation.settings import Settings
+from metriclab.learners.base import MetricLearner
+from metriclab.learners.method import Method
+from metriclab.learners.registry import METHODS
+from metriclab.model.model import Model
+from metriclab.model.recipe import Recipe
 
 VERSION = 2
 MAX_BYTES = 2**30
-_CONTEXT_FIELDS = ("directions", "channels", "classes", "names", "column_blocks")
-_SCALING_ARRAYS = ("kept", "centres", "spreads", "weights", "soft")
 
 
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:
+    """Write a model as a `.npz` file, whole or not at all. It holds no rows and no pickle.
+
+    Examples
+    --------
+    >>> save_model(metriclab.fit(data), "model.npz")  # doctest: +SKIP
+    """
     write_atomically(path, model_bytes(model))
 
 
 def model_bytes(model: Model) -> bytes:
-    encoder, encoder_arrays = model.encoder.state()
-    header = {
+    if not model.is_linear:
+        raise InputError(
+            f"A model file holds a matrix and no code, so it cannot hold {model.method}."
+        )
+    encoder, encoder_arrays = model.pipeline.encoder.state()
+    header, arrays = model.pipeline.state()
+    header |= {
         "method": model.method,
-        "settings": asdict(model.settings),
+        "transfer": model.recipe.transfer,
+        "settings": model.settings | {"target": model.target},
+        "tasks": getattr(model.learner, "tasks_", None),
         "columns": model.column_names,
         "encoder": encoder,
-        "context": model.context and {n: getattr(model.context, f"{n}_") for n in _CONTEXT_FIELDS},
     }
-    arrays = {f"encoder_{name}": array for name, array in encoder_arrays.items()}
-    if model.scaling:
-        arrays |= {f"scaling_{name}": getattr(model.scaling, name) for name in _SCALING_ARRAYS}
+    if hasattr(model.learner, "omega_"):
+        arrays["omega"] = model.learner.omega_
     content = io.BytesIO()
     np.savez(
         content,
@@ -54,11 +64,18 @@ def model_bytes(model: Model) -> bytes:
         components=model.components,
         metric=model.metric,
         **arrays,
+        **{f"encoder_{name}": array for name, array in encoder_arrays.items()},
     )
     return content.getvalue()
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:
+    """Open a file that `save_model` wrote, in this release or an earlier one.
+
+    Examples
+    --------
+    >>> load_model("model.npz").transform(data)  # doctest: +SKIP
+    """
     try:
         with Path(path).open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:
             assert arrays.zip
@@ -78,31 +95,21 @@ def load_model(path: str | os.PathLike[str]) -> Model:
         raise InputError(f"{path} is not a metriclab model, or is damaged. Fit it again.") from None
 
 
-def _assemble(arrays: dict[str, np.ndarray]) -> Model:
+def _assemble(arrays: Arrays) -> Model:
     header = json.loads(str(arrays["header"]))
-    fields: dict[str, Any] = {
-        n: tuple(v) if isinstance(v, list) else v for n, v in header["settings"].items()
-    }
-    settings = Settings(**fields)
-    context, scaling = None, None
+    name, settings = header["method"], header["settings"]
+    preset, seed = settings["preset"], settings["seed"]
     encoder_arrays = {name.removeprefix("encoder_"): array for name, array in arrays.items()}
     if arrays["version"] == 1:
-        encoder = ColumnEncoder.from_version_1(settings.preset, header["encoder"], encoder_arrays)
+        encoder = ColumnEncoder.from_version_1(preset, header["encoder"], encoder_arrays)
+        header["transfer"] = METHODS[name].learns_from == "tasks"
     else:
         encoder = ColumnEncoder.from_state(header["encoder"], encoder_arrays)
-    if header["context"]:
-        context = RelationalContext(random_state=settings.seed)
-        for name in _CONTEXT_FIELDS:
-            setattr(context, f"{name}_", header["context"][name])
-    if "scaling_kept" in arrays:
-        kept, centres, spreads, weights, soft = (arrays[f"scaling_{n}"] for n in _SCALING_ARRAYS)
-        scaling = Scaling(kept, centres, spreads, weights, bool(soft))
-    return Model(
-        header["method"],
-        settings,
-        encoder,
-        context,
-        scaling,
-        header["columns"],
-        arrays["components"],
-    )
+    method = METHODS.get(name) or Method(name, name, "labels")
+    learner = MetricLearner()
+    learner.components_, learner.metric_ = arrays["components"], arrays["metric"]
+    if "omega" in arrays:
+        learner.omega_, learner.tasks_ = arrays["omega"], header["tasks"]
+    recipe = Recipe.usual(method, preset, seed, header["transfer"]).but(**settings)
+    pipeline = ColumnPipeline.from_state(encoder, header, arrays, seed)
+    return Model(recipe, pipeline, learner, settings["target"])

@@ -1,58 +1,25 @@
-"""A before and an after, on the same rows: everything that the explorer draws from."""
+"""Which rows a plot shows, and how they are marked."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from metriclab.arrays import Bools, Floats, Ints, Texts
+from metriclab.arrays import Bools, Ints, Texts
 from metriclab.data.dataset import Dataset, RelationalData, TaskData
 from metriclab.data.labels import UNKNOWN
-from metriclab.evaluation.settings import Settings
 from metriclab.evaluation.splits import stratified_order
-from metriclab.evaluation.study import Fit, Trial
 from metriclab.explore.figures.scatter import Group, Marks
 from metriclab.explore.figures.style import BLUE, CLASS_COLOURS, GREY, RED, class_colour, plain
 from metriclab.explore.projection import neighbours_kept
-from metriclab.neighbours.search import nearest
+from metriclab.model.embedding import Embedding
 
 MAX_POINTS = 5000
 MAX_LINKS = 1500
 BY_CLASS, BY_VERDICT, BY_CHANGE = "class", "right or wrong", "neighbourhood change"
 
 
-@dataclass(frozen=True)
-class Side:
-    """A method at some settings."""
-
-    title: str
-    method: str
-    settings: Settings
-
-
-@dataclass(frozen=True, eq=False)
-class Fitted:
-    side: Side
-    trial: Trial
-    fit: Fit
-
-    def neighbours(self, row: int) -> tuple[Ints, Floats]:
-        """A row's k nearest training rows, itself left out, and their distances."""
-        training = self.trial.training_rows[self.trial.training_rows != row]
-        found, squared = nearest(
-            self.fit.embed(np.array([row])), self.fit.embed(training), self.side.settings.k
-        )
-        return training[found[0]], np.sqrt(squared[0])
-
-    def contributions(self, row: int, others: Ints) -> Floats:
-        """Each column's share of the squared distances from `row` to `others`: vᵢ (Mv)ᵢ."""
-        differences = self.fit.columns.values[others] - self.fit.columns.values[row]
-        parts = (differences * (differences @ self.fit.metric)).sum(axis=0)
-        return parts / (parts.sum() or 1)
-
-
-class Scene:
+class PlottedRows:
     """The rows to plot. Above the limit they are a stratified sample."""
 
     def __init__(self, data: Dataset, rows: Ints) -> None:
@@ -79,21 +46,27 @@ class Scene:
         places = np.searchsorted(self.rows, rows).clip(max=len(self.rows) - 1)
         return np.where(self.rows[places] == rows, places, -1)
 
-    def held_out(self, trial: Trial) -> Bools:
-        return (trial.codes[self.rows] == UNKNOWN) & (self.data.codes[self.rows] != UNKNOWN)
+    def held_out(self, embedding: Embedding) -> Bools:
+        return (embedding.evidence.codes[self.rows] == UNKNOWN) & (
+            self.data.codes[self.rows] != UNKNOWN
+        )
 
-    def groups(self, colour_by: str, fitted: Fitted, other: Fitted) -> list[Group]:
+    def by_class(self) -> list[Group]:
+        return _categories(self.data.codes[self.rows], self.data.classes, "no label")
+
+    def groups(self, colour_by: str, embedding: Embedding, other: Embedding) -> list[Group]:
         """`colour_by` is one of the BY_ names, or "column: " and a feature's name."""
         if colour_by == BY_CLASS:
-            return _categories(self.data.codes[self.rows], self.data.classes, "no label")
+            return self.by_class()
         if colour_by == BY_CHANGE:
-            kept = neighbours_kept(fitted.fit.embed(self.rows), other.fit.embed(self.rows), None)
+            kept = neighbours_kept(embedding.points(self.rows), other.points(self.rows), None)
             return [Group("share of neighbours changed", np.arange(len(kept)), 1 - kept)]
         if colour_by == BY_VERDICT:
-            return self._verdicts(fitted)
+            return self._verdicts(embedding)
         name = colour_by.removeprefix("column: ")
         column = self.data.features[name].iloc[self.rows]
-        if isinstance(column.dtype, pd.CategoricalDtype):
+        if not pd.api.types.is_numeric_dtype(column):
+            column = column.astype("category")
             return _categories(column.cat.codes.to_numpy(), column.cat.categories.tolist(), "blank")
         filled = np.flatnonzero(column.notna())
         blank = [Group("blank", np.flatnonzero(column.isna()), GREY)] if column.hasnans else []
@@ -112,26 +85,28 @@ class Scene:
         pairs = np.column_stack(shown.draw_pairs(np.random.default_rng(0), 20 * MAX_LINKS))
         return pd.DataFrame(np.sort(pairs)).drop_duplicates().to_numpy()[:MAX_LINKS]
 
-    def marks(self, groups: list[Group], fitted: Fitted, selected: Ints, links: Ints) -> Marks:
+    def marks(
+        self, groups: list[Group], embedding: Embedding, selected: Ints, links: Ints
+    ) -> Marks:
         """One selected row is joined to the neighbours that vote on it. Filled points lead each
         group, since the legend copies the first."""
         places = self.places(selected)
-        if len(selected) == 1 and places[0] >= 0 and len(fitted.trial.training_rows):
-            near = self.places(fitted.neighbours(selected[0])[0])
+        if len(selected) == 1 and places[0] >= 0 and len(embedding.evidence.training_rows):
+            near = self.places(embedding.neighbours(selected[0])[0])
             links = np.vstack(
                 [links, np.column_stack(np.broadcast_arrays(places, near[near >= 0]))]
             )
-        held = self.held_out(fitted.trial)
+        held = self.held_out(embedding)
         groups = [
             group.reordered(np.argsort(held[group.places], kind="stable")) for group in groups
         ]
         return Marks(self.rows, self.hover, held, groups, places[places >= 0], links)
 
-    def _verdicts(self, fitted: Fitted) -> list[Group]:
-        held = self.held_out(fitted.trial)
+    def _verdicts(self, embedding: Embedding) -> list[Group]:
+        held = self.held_out(embedding)
         places, right = np.flatnonzero(held), np.empty(0, dtype=bool)
         if len(places):
-            ballot = fitted.trial.classify(fitted.fit, self.rows[places], fitted.side.settings.k)
+            ballot = embedding.classify(self.rows[places])
             right = ballot.winners == self.data.codes[self.rows[places]]
         return [
             Group("not held out", np.flatnonzero(~held), GREY),

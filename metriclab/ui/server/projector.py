@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 import psutil
 
 from metriclab.arrays import Floats
-from metriclab.ui.overflow import give_way
+from metriclab.ui.server.overflow import give_way
 
 KEPT_JOBS = 32
 STALE_SECONDS = 5.0  # a waiting job that nobody has asked about for this long is dropped

@@ -5,24 +5,24 @@ from dataclasses import replace
 
 import streamlit as st
 
-from metriclab.explore.figures.comparison import Side
-from metriclab.ui.labs import Lab
-from metriclab.ui.panels.explorer import Explorer, view_controls
+from metriclab.explore.experiment import Experiment
+from metriclab.explore.workspace import Workspace
 from metriclab.ui.panels.inspector import search_box
+from metriclab.ui.panels.plots import Plots, view_controls
 from metriclab.ui.panels.scores import explain_missing_scores, show_scores
 from metriclab.ui.widgets.state import PageState
 
 PINNED = "Pinned"
 
 
-class Stage:
+class Overview:
     """`sides` are scored in order. The last is "after"; "before" is picked from the rest."""
 
     def __init__(
         self,
         state: PageState,
-        lab: Lab,
-        sides: Sequence[Side],
+        workspace: Workspace,
+        sides: Sequence[Experiment],
         widths: Sequence[float] = (1, 1),
         pins: bool = True,
     ) -> None:
@@ -33,8 +33,7 @@ class Stage:
         *befores, after = sides
         if pins and (pinned := state.memory.get("pinned")):
             # The same splits and the same k, or the two could not be compared.
-            shared = pinned.settings.but(seed=after.settings.seed, k=after.settings.k)
-            befores.append(replace(pinned, settings=shared))
+            befores.append(pinned.but(seed=after.job.seed, k=after.recipe.k))
         titles = [side.title for side in befores]
         with controls:
             before = befores[0]
@@ -55,23 +54,22 @@ class Stage:
                     args=[state, after],
                     help='Keep the present metric as "before", to compare two settings.',
                 )
-            view = view_controls(state, lab)
-        self.explorer = Explorer(
-            state, lab, view, before, after, [*befores, after], narrow=len(widths) > 2
-        )
+            view = view_controls(state, workspace.data, is_narrow=len(widths) > 2)
+        self._plots = Plots(state, workspace, (before, after), view)
+        self.pair, self.scored = self._plots.pair, [*befores, after]
         with controls:
-            search_box(self.explorer)
-        self.explorer.draw(self.places)
+            search_box(self.pair)
+        self._plots.draw(self.places)
 
     def show_numbers(self) -> None:
         """Called once the plots are on their way, since this takes longer."""
         with self._scores:
-            show_scores(self.explorer.lab, self.explorer.scored_sides)
+            show_scores(self.pair.workspace, self.scored)
         with self._caption:
-            explain_missing_scores(self.explorer.lab, self.explorer.scored_sides)
-            self.explorer.caption()
+            explain_missing_scores(self.pair.workspace, self.scored)
+            self._plots.caption()
 
 
-def _pin(state: PageState, side: Side) -> None:
+def _pin(state: PageState, side: Experiment) -> None:
     state.memory["pinned"] = replace(side, title=PINNED)
     state.set(before=PINNED)

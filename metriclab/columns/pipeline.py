@@ -1,0 +1,167 @@
+"""The one way from a data set to the columns that a metric is learned on.
+
+features → encoder → context is added → scaling
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from metriclab.arrays import Floats, Ints
+from metriclab.columns.context import BLOCKS, RelationalContext
+from metriclab.columns.encoder import ColumnEncoder
+from metriclab.columns.scaling import Scaling, plain_scaling, relevance_scaling
+from metriclab.columns.state import Arrays
+from metriclab.data.dataset import Dataset
+from metriclab.data.labels import label_names
+from metriclab.data.relations import Relation
+from metriclab.errors import InputError
+from metriclab.memo import Memo
+
+LARGE = 20_000  # rows, above which little is kept for later
+_CONTEXT_FIELDS = ("directions", "channels", "classes", "names", "column_blocks")
+_SCALING_ARRAYS = ("kept", "centres", "spreads", "weights", "soft")
+
+
+@dataclass(frozen=True)
+class ColumnPlan:
+    """What is done to the encoded features. The empty plan leaves them as they are."""
+
+    blocks: tuple[str, ...] = ()  # of context
+    weighted: bool = False  # scale the columns by their relevance to the training labels
+
+
+@dataclass(frozen=True, eq=False)
+class ColumnPipeline:
+    """The fitted steps. They hold no rows."""
+
+    encoder: ColumnEncoder
+    context: RelationalContext | None = None
+    scaling: Scaling | None = None
+
+    @cached_property
+    def names(self) -> list[str]:
+        names = self.encoder.names_ or ["(no features)"]
+        names = names + (self.context.names_ if self.context else [])
+        return [names[place] for place in self.scaling.kept] if self.scaling else names
+
+    def transform(self, data: Dataset) -> Floats:
+        """Context comes from the data set's own links and known labels."""
+        values = _encoded(self.encoder, data.features)
+        if self.context is not None:
+            relations = getattr(data, "relations", {})
+            values = _beside(values, self.context.transform(values, data.labels, relations))
+        return self.scaling.apply(values) if self.scaling else values
+
+    def state(self) -> tuple[dict[str, Any], Arrays]:
+        """The steps after the encoder, as JSON and named arrays."""
+        if self.context and "rescal" in self.context.column_blocks_:
+            raise InputError(
+                "RESCAL factors cannot place new entities, so a model cannot hold them."
+            )
+        context = self.context and {n: getattr(self.context, f"{n}_") for n in _CONTEXT_FIELDS}
+        arrays = {f"scaling_{n}": getattr(self.scaling, n) for n in _SCALING_ARRAYS if self.scaling}
+        return {"context": context}, arrays
+
+    @classmethod
+    def from_state(
+        cls, encoder: ColumnEncoder, header: Mapping[str, Any], arrays: Arrays, seed: int
+    ) -> "ColumnPipeline":
+        context, scaling = None, None
+        if header["context"]:
+            context = RelationalContext(random_state=seed)
+            for name, value in header["context"].items():
+                setattr(context, f"{name}_", value)
+        if "scaling_kept" in arrays:
+            *parts, soft = (arrays[f"scaling_{name}"] for name in _SCALING_ARRAYS)
+            scaling = Scaling(parts[0], parts[1], parts[2], parts[3], bool(soft))
+        return cls(encoder, context, scaling)
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """A pipeline, with what it gives for every row of one data set."""
+
+    pipeline: ColumnPipeline
+    values: Floats
+
+    @classmethod
+    def encode(cls, features: pd.DataFrame, preset: str) -> "Columns":
+        if not len(features):
+            raise InputError("The data set has no rows.")
+        encoder = ColumnEncoder(preset).fit(features)
+        return cls(ColumnPipeline(encoder), _encoded(encoder, features))
+
+    @property
+    def names(self) -> list[str]:
+        return self.pipeline.names
+
+    @cached_property
+    def covariance(self) -> Floats:
+        sample = self.values[:: 1 + len(self.values) // 5000]
+        centred = sample - sample.mean(axis=0)
+        return centred.T @ centred / max(len(sample), 1)
+
+    def with_unit_variance(self) -> "Columns":
+        """The same columns, with variances that add up to 1."""
+        width, spread = len(self.names), self.covariance.trace() ** 0.5 or 1
+        scaling = self.pipeline.scaling or plain_scaling(self.values, np.arange(width), width)
+        scaling = replace(scaling, weights=scaling.weights / spread)
+        return Columns(replace(self.pipeline, scaling=scaling), self.values / spread)
+
+
+class ColumnMaker:
+    """Carries out plans on one set of features, relations and training labels."""
+
+    def __init__(
+        self,
+        features: Columns,
+        relations: Mapping[str, Relation],
+        codes: Ints,
+        classes: tuple[str, ...],
+        seed: int,
+    ) -> None:
+        self.features, self.relations, self.seed = features, relations, seed
+        self.codes, self.classes = codes, classes
+        self._contexts, self._columns = Memo(1), Memo(1 if len(codes) > LARGE else 5)
+
+    def __call__(self, plan: ColumnPlan) -> Columns:
+        if plan == ColumnPlan():
+            return self.features
+        return self._columns(plan, lambda: self._make(plan))
+
+    def _make(self, plan: ColumnPlan) -> Columns:
+        context, values = None, self.features.values
+        is_allowed = [True] * values.shape[1]
+        if plan.blocks:
+            # Tuning tries subsets of the usual blocks, so they are computed together, once.
+            computed = BLOCKS if set(plan.blocks) <= set(BLOCKS) else plan.blocks
+            context, values = self._contexts(computed, lambda: self._add_context(computed))
+            is_allowed += [block in plan.blocks for block in context.column_blocks_]
+        allowed = np.flatnonzero(is_allowed)
+        if plan.weighted:
+            scaling = relevance_scaling(values, allowed, self.codes, self.seed)
+        else:
+            scaling = plain_scaling(values, allowed, len(self.features.names))
+        pipeline = replace(self.features.pipeline, context=context, scaling=scaling)
+        return Columns(pipeline, scaling.apply(values))
+
+    def _add_context(self, blocks: tuple[str, ...]) -> tuple[RelationalContext, Floats]:
+        context = RelationalContext(blocks, random_state=self.seed)
+        features = pd.DataFrame(self.features.values, columns=self.features.names, copy=False)
+        labels = label_names(self.codes, self.classes)
+        extra = context.fit_transform(features, labels, self.relations)
+        return context, _beside(self.features.values, extra)
+
+
+def _encoded(encoder: ColumnEncoder, features: pd.DataFrame) -> Floats:
+    """The encoded features, or one constant column if there are none."""
+    return encoder.encode(features) if encoder.names_ else np.zeros((len(features), 1))
+
+
+def _beside(features: Floats, context: Floats) -> Floats:
+    return np.hstack([features, context], dtype=np.float32)

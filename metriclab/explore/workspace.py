@@ -1,0 +1,82 @@
+"""A data set with the cache of its embeddings and scores, for the app and for notebooks."""
+
+from dataclasses import replace
+from typing import Any, Self
+
+from metriclab.columns.pipeline import LARGE
+from metriclab.data.dataset import Dataset
+from metriclab.data.labels import UNKNOWN
+from metriclab.evaluation.job import Job
+from metriclab.evaluation.request import job_of
+from metriclab.evaluation.results import Result
+from metriclab.evaluation.scoring import score, score_split
+from metriclab.evaluation.tuning import Progress
+from metriclab.explore.experiment import Experiment
+from metriclab.explore.plotted import PlottedRows
+from metriclab.learners.parameters import Facts
+from metriclab.memo import Memo
+from metriclab.model.embedding import Embedding
+from metriclab.model.evidence import Evidence
+from metriclab.model.training import train
+
+
+class Workspace:
+    """`load_call` is Python that gives the data. With `transfer`, the relations are the tasks."""
+
+    def __init__(
+        self, data: Dataset, title: str = "", load_call: str = "", transfer: bool = False
+    ) -> None:
+        self.data, self.title, self.load_call = data, title, load_call
+        is_large = len(data) > LARGE
+        self.job = job_of(data, transfer, kept_splits=12 if is_large else 60)
+        self.relations_are_tasks = transfer
+        self.extras = Memo(64)  # for whatever else is computed from this data
+        self._embeddings, self._scores = Memo(6 if is_large else 64), Memo(64 if is_large else 512)
+        self._plotted, self._twin = Memo(4), Memo(1)
+
+    def for_transfer(self) -> Self:
+        """This workspace if it has tasks, else one in which the relations are the tasks."""
+        if self.job.transfer:
+            return self
+        return self._twin(None, lambda: type(self)(self.data, self.title, self.load_call, True))
+
+    @property
+    def is_unlabelled(self) -> bool:
+        return not self.job.transfer and bool((self.data.codes == UNKNOWN).all())
+
+    def experiment(self, method: Any = None, title: str = "", **settings: Any) -> Experiment:
+        return Experiment.of(self.job, method, title, **settings)
+
+    def plotted(self, job: Job) -> PlottedRows:
+        return self._plotted(job.settings.get("target"), lambda: PlottedRows(self.data, job.rows))
+
+    def facts(self, experiment: Experiment) -> Facts:
+        return self._first_split(experiment.job).facts(experiment.recipe.plan)
+
+    def embedding(self, experiment: Experiment, start: Embedding | None = None) -> Embedding:
+        """Trained on the first split. One that was warm-started is a preview, and is not kept."""
+        evidence = self._first_split(experiment.job)
+        if start is not None:
+            return train(evidence, experiment.recipe, start)
+        return self._embeddings(experiment, lambda: train(evidence, experiment.recipe))
+
+    def result(self, experiment: Experiment, progress: Progress | None = None) -> Result:
+        def compute() -> Result:
+            """The first split is not trained again if it was for the plot."""
+            skip = int(experiment in self._embeddings)
+            result = self._score(experiment, skip, progress)
+            if not skip or result.error:
+                return result
+            first = score_split(experiment.job, 0, self.embedding(experiment))
+            return replace(result, splits=[first, *result.splits])
+
+        return self._scores(experiment, compute)
+
+    def has_result(self, experiment: Experiment) -> bool:
+        return experiment in self._scores
+
+    def _first_split(self, job: Job) -> Evidence:
+        return job.evidence(None if self.is_unlabelled else 0)
+
+    def _score(self, experiment: Experiment, skip: int, progress: Progress | None) -> Result:
+        return score(experiment.job, [experiment.recipe], progress=progress, skip=skip)[0]

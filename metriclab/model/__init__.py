@@ -1,0 +1,1 @@
+"""From evidence and a recipe to a model, and its file."""

@@ -1,0 +1,59 @@
+"""A model together with the rows that it was trained among."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from metriclab.arrays import Floats, Ints
+from metriclab.columns.pipeline import Columns
+from metriclab.data.dataset import Dataset, TaskData
+from metriclab.model.evidence import Evidence
+from metriclab.model.model import Model
+from metriclab.neighbours.search import nearest
+from metriclab.neighbours.vote import Ballot, vote
+from metriclab.threads import single_blas_thread
+
+
+@dataclass(frozen=True, eq=False)
+class Embedding:
+    model: Model
+    evidence: Evidence
+    columns: Columns
+    seconds: float = 0.0  # that the learner's fit took
+
+    @property
+    def k(self) -> int:
+        return self.model.recipe.k
+
+    def points(self, rows: Ints | slice = slice(None)) -> Floats:
+        return self.model.embed(self.columns.values[rows])
+
+    @single_blas_thread()
+    def classify(self, rows: Ints) -> Ballot:
+        known = self.evidence.training_rows
+        return vote(self.points(known), self.evidence.codes[known], self.points(rows), self.k)
+
+    def neighbours(self, row: int) -> tuple[Ints, Floats]:
+        """A row's k nearest training rows, itself left out, and their distances."""
+        known = self.evidence.training_rows[self.evidence.training_rows != row]
+        found, squared = nearest(self.points(np.array([row])), self.points(known), self.k)
+        return known[found[0]], np.sqrt(squared[0])
+
+    def contributions(self, row: int, others: Ints) -> Floats:
+        """Each column's share of the squared distances from `row` to `others`: vᵢ (Mv)ᵢ."""
+        differences = self.columns.values[others] - self.columns.values[row]
+        parts = (differences * (differences @ self.model.metric)).sum(axis=0)
+        return parts / (parts.sum() or 1)
+
+
+def embedding_table(
+    data: Dataset, points: Floats, rows: Ints | slice = slice(None)
+) -> pd.DataFrame:
+    names = [f"dim_{number}" for number in np.arange(points.shape[1]) + 1]
+    table = pd.DataFrame(points, columns=names, copy=False)
+    table.insert(0, "name", data.names[rows])
+    table.insert(0, "id", data.ids[rows])
+    if isinstance(data, TaskData):
+        table["task"] = data.tasks[rows]
+    return table

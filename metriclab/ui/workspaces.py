@@ -1,0 +1,60 @@
+"""The server's workspaces. Samples are shared by all visitors; an upload is its visitor's alone."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from metriclab.evaluation.results import Result
+from metriclab.evaluation.tuning import Progress
+from metriclab.explore.experiment import Experiment
+from metriclab.explore.workspace import Workspace
+from metriclab.memo import Memo
+from metriclab.reading.load import load
+from metriclab.reading.samples import SAMPLES, load_sample
+from metriclab.ui.server.overflow import here_or_elsewhere
+
+FIRST_SAMPLE = "countries"
+
+
+class SampleWorkspace(Workspace):
+    """Any process can load a sample, so a worker may score it while the server is busy."""
+
+    def _score(self, experiment: Experiment, skip: int, progress: Progress | None) -> Result:
+        here = partial(super()._score, experiment, skip, progress)
+        method = experiment.recipe.method
+        if progress or callable(method.estimator):  # a worker knows only the built-in methods
+            return here()
+        name = next(name for name, sample in SAMPLES.items() if sample.title == self.title)
+        task = name, self.relations_are_tasks, method.name, experiment.settings, skip
+        return here_or_elsewhere(here, partial(_score_sample, *task))
+
+
+_samples = Memo(len(SAMPLES))
+
+
+def sample_workspace(name: str) -> Workspace:
+    call = f"metriclab.load_sample({name!r})"
+    return _samples(name, lambda: SampleWorkspace(load_sample(name), SAMPLES[name].title, call))
+
+
+def _score_sample(name: str, transfer: bool, method: str, settings: dict, skip: int) -> Result:
+    workspace = sample_workspace(name).for_transfer() if transfer else sample_workspace(name)
+    return Workspace._score(workspace, workspace.experiment(method, **settings), skip, None)
+
+
+started_with: list[Workspace] = []  # the data named on the command line, if any
+
+
+def open_at_start(paths: Sequence[str], options: dict[str, Any]) -> None:
+    # Visitors need not see the server's folders.
+    names = [Path(path).resolve().name for path in paths]
+    keywords = "".join(f", {name}={value!r}" for name, value in options.items() if value)
+    call = f"metriclab.load({names!r}{keywords})"
+    started_with.append(Workspace(load(list(paths), **options), ", ".join(names), call))
+
+
+def warm_up() -> None:
+    if not started_with:
+        workspace = sample_workspace(FIRST_SAMPLE)
+        workspace.embedding(workspace.experiment())
