@@ -101,4 +101,5 @@ def count_stops(lowest: int, highest: int) -> list[int]:
 
 
 def even_stops(lowest: float, highest: float, count: int) -> list[float]:
-    return [round(lowest + (highest - lowest) * step / (count - 1), 6) for step in range(count)]
+    step = (highest - lowest) / (count - 1)
+    return [round(lowest + place * step, 6) + 0.0 for place in range(count)]  # never −0
