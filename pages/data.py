@@ -4,8 +4,10 @@ import streamlit as st
 
 from metriclab.data.dataset import TaskData
 from metriclab.data.report import has_many_numeric_classes
+from metriclab.ui.upload.diagram import draw_tables
 from metriclab.ui.upload.files import file_uploader
 from metriclab.ui.upload.load_report import show_load_report, template_downloads
+from metriclab.ui.upload.question import ask
 from metriclab.ui.upload.reading_controls import reading_controls
 from metriclab.ui.widgets import datasets
 from metriclab.ui.widgets.text import code_span
@@ -19,7 +21,9 @@ if upload is None:
     show_load_report(data, datasets.current_title())
     st.stop()
 
-if upload.error is not None:
+if upload.choices:
+    ask(upload)
+elif upload.error is not None:
     st.error(f"**Not loaded.** The data set in use stays as it was.\n\n{code_span(upload.error)}")
 elif upload.data is not None and upload.data.digest != data.digest:
     st.button(f"Use {code_span(upload.title)} again", "again", on_click=upload.use, type="primary")
@@ -30,12 +34,12 @@ else:
     elif data.classes:
         message.success(f"Loaded {code_span(upload.title)}. Check the columns below, then train.")
     else:
-        message.warning(
-            "Loaded, but without labels. Give the role **label** to a column of classes."
-        )
+        message.warning("Loaded, but without labels. If a column holds classes, choose it below.")
     page = "pages/transfer.py" if isinstance(data, TaskData) else "pages/relational.py"
     link.page_link(page, label="**Train on this data**", icon=":material/arrow_forward:")
 
+if upload.schema is not None:
+    draw_tables(upload.schema)
 controls, report = st.columns(2, gap="large")
 with controls:
     reading_controls(upload)

@@ -74,7 +74,8 @@ def build_parser() -> argparse.ArgumentParser:
     for trainer in (predict, fit):
         _add_training_options(trainer, "store")
     for writer in (predict, fit, transform):
-        writer.add_argument("--out", required=True, metavar="FILE", help="the file to write")
+        kinds = ".npz" if writer is fit else ".csv, .xlsx or .parquet"
+        writer.add_argument("--out", required=True, metavar="FILE", help=f"the {kinds} to write")
     return parser
 
 

@@ -11,7 +11,7 @@ from typing import Any
 from tqdm import tqdm
 
 from metriclab.data.dataset import Dataset, TaskData
-from metriclab.data.writing import csv_bytes, write_atomically
+from metriclab.data.writing import table_bytes, write_atomically
 from metriclab.errors import InputError
 from metriclab.evaluation import api
 from metriclab.evaluation.results import Results
@@ -64,7 +64,7 @@ def evaluate(args: Namespace, data: Dataset) -> None:
 def predict(args: Namespace, data: Dataset) -> None:
     with _training(args, data) as options:
         table = api.predict(data, args.method, **options)
-    write_atomically(args.out, csv_bytes(table))
+    write_atomically(args.out, table_bytes(table, Path(args.out).suffix))
     print(f"Wrote {len(table):,} predictions to {args.out}.", file=sys.stderr)
 
 
@@ -75,7 +75,8 @@ def fit(args: Namespace, data: Dataset) -> None:
 
 
 def transform(args: Namespace, data: Dataset) -> None:
-    write_atomically(args.out, csv_bytes(embedding_table(data, args.fitted.transform(data))))
+    table = embedding_table(data, args.fitted.transform(data))
+    write_atomically(args.out, table_bytes(table, Path(args.out).suffix))
     print(f"Wrote the embedding of {len(data):,} rows to {args.out}.", file=sys.stderr)
 
 

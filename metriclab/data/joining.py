@@ -31,7 +31,7 @@ def join(old: Dataset, new: Dataset) -> RelationalData | TaskData:
 
     ids, names = new.ids, new.names
     if _is_numbered(new):
-        ids = _further_numbers(old, len(new))
+        ids = (next_number(old) + np.arange(len(new))).astype(str).astype(object)
         names = np.where(names == new.ids, ids, names)
     classes, codes = _united(old.classes, old.codes, new.classes, new.codes)
     common: dict[str, Any] = {
@@ -53,7 +53,10 @@ def join(old: Dataset, new: Dataset) -> RelationalData | TaskData:
     for name in before | after:
         rows = np.flatnonzero(stays | (name not in in_cells))
         relations[name] = _relation(name, before.get(name), rows, after.get(name), places, count)
-    return RelationalData(**common, relations=relations)
+    joined = RelationalData(**common, relations=relations)
+    for via, brought in new.reading.get("parents", {}).items():
+        joined = _with_known_parents(joined, picks >= len(old), via, brought)
+    return joined
 
 
 def joined_rows(old: Dataset, new: Dataset) -> Ints:
@@ -75,14 +78,37 @@ def is_placeholder(data: Dataset) -> Bools:
     return (data.codes == UNKNOWN) & data.features.isna().to_numpy(bool).all(axis=1)
 
 
+def _with_known_parents(
+    data: RelationalData, is_new: Bools, via: str, brought: dict[str, list[str]]
+) -> RelationalData:
+    """A new track of a known album has that album's artist and features, without its table."""
+    if via not in data.relations:
+        return data
+    members, groups = data.relations[via].matrix.nonzero()
+    donor_of = np.full(data.relations[via].matrix.shape[1], -1)
+    donor_of[groups[~is_new[members]]] = members[~is_new[members]]
+    found = is_new[members] & (donor_of[groups] >= 0)
+    donors = np.arange(len(data))
+    donors[members[found]] = donor_of[groups[found]]
+    features, relations = data.features.copy(deep=False), dict(data.relations)
+    for name in features.columns.intersection(brought["features"]):
+        own = features[name]
+        features[name] = own.where(own.notna(), own.array[donors])
+    for name in relations.keys() & brought["relations"]:
+        matrix = relations[name].matrix
+        rows = np.where(np.diff(matrix.indptr) > 0, np.arange(len(data)), donors)
+        relations[name] = replace(relations[name], matrix=matrix[rows])
+    return replace(data, features=features, relations=relations)
+
+
 def _is_numbered(data: Dataset) -> bool:
     """Row numbers are no ids: row 0 of one file is not row 0 of another."""
     return bool(data.reading.get("numbered"))
 
 
-def _further_numbers(old: Dataset, count: int) -> np.ndarray:
-    start = max([len(old), *(int(text) + 1 for text in map(str, old.ids) if text.isdecimal())])
-    return np.array([str(start + place) for place in range(count)], dtype=object)
+def next_number(old: Dataset) -> int:
+    """The id of the first new row, if new rows have no ids of their own."""
+    return max([len(old), *(int(text) + 1 for text in map(str, old.ids) if text.isdecimal())])
 
 
 def _keys(data: Dataset) -> Iterable[Any]:

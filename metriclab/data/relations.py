@@ -14,6 +14,9 @@ from scipy import sparse
 from metriclab.arrays import Bools, Floats, Ints
 from metriclab.errors import InputError
 
+_STRAY_SHARE = 0.01
+_FEWEST_PAIRS_FOR_A_STRAY = 5
+
 
 @dataclass(frozen=True, eq=False)
 class Links:
@@ -25,7 +28,7 @@ class Links:
     @classmethod
     def from_matrix(cls, matrix: Any, directed: bool | None = None) -> "Links":
         """Drop self-links and zeros. Unless told, a relation is directed if some pairs are
-        listed both ways and others are not."""
+        listed both ways and others are not, and the fewer of them are more than a few strays."""
         listed = sparse.csr_array(matrix, dtype=np.float64, copy=True)
         listed.sum_duplicates()
         if not np.isfinite(listed.data).all() or (listed.data < 0).any():
@@ -33,7 +36,10 @@ class Links:
         listed.data[_row_of_each_entry(listed) == listed.indices] = 0
         listed.eliminate_zeros()
         if directed is None:
-            directed = 0 < listed.multiply(listed.T).nnz < listed.nnz
+            both_ways = listed.multiply(listed.T).nnz // 2
+            pairs = listed.nnz - both_ways
+            strays = max(_STRAY_SHARE * pairs, pairs >= _FEWEST_PAIRS_FOR_A_STRAY)
+            directed = min(both_ways, pairs - both_ways) > strays
         return cls(listed, directed)
 
     @cached_property

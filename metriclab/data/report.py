@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from metriclab.data.dataset import Dataset, RelationalData, TaskData
+from metriclab.data.giveaways import giveaways
 from metriclab.data.labels import UNKNOWN
 from metriclab.data.relations import Links, Relation
 from metriclab.phrases import counted, listing
@@ -75,6 +76,11 @@ def content_notes(data: Dataset) -> Iterator[str]:
             f"The label has {len(data.classes):,} distinct numbers, each a class of its own. "
             "To cut them into a few ranges, set the option 'bins'."
         )
+    if telling := giveaways(data):
+        yield (
+            f"The label can be read off {listing(telling, most=20)}. Scores will look better than "
+            "they are if that is not known before the label: then give it the role 'ignore'."
+        )
     if isinstance(data, RelationalData) and data.relations:
         if trivial := [name for name, relation in data.relations.items() if relation.is_trivial]:
             yield f"Left out of training, as they join no one or everyone: {listing(trivial)}."
@@ -112,7 +118,7 @@ def _feature_notes(features: pd.DataFrame) -> Iterator[str]:
         (f"Read as categories, of which only the {MANY_VALUES} most frequent get a column", many),
     ):
         if names:
-            yield f"{what}: {listing(names, most=20)}."
+            yield f"{what}: {listing(names, most=200 if 'Dropped' in what else 20)}."
 
 
 def _isolated(relations: list[Relation], count: int) -> int:

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import uuid
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from metriclab.errors import InputError
 
 _FORMULA_START = r"\s*[=+\-@]|[\t\r]"
 _SIGNED_NUMBER = r"[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
+_NOT_IN_XML = re.compile(r"[\0-\10\13-\37\ufffe\uffff]")
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 1_048_575, 16_384, 32_767
 
 
@@ -61,27 +63,38 @@ def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:
 
 
 def _xlsx_bytes(frame: pd.DataFrame) -> bytes:
-    from xlsxwriter import Workbook
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
 
     if len(frame) > _SHEET_ROWS or frame.shape[1] > _SHEET_COLUMNS:
         raise InputError(
             f"A sheet holds {_SHEET_ROWS:,} rows and {_SHEET_COLUMNS:,} columns; this table has "
             f"{len(frame):,} and {frame.shape[1]:,}. Write it as .csv or .parquet."
         )
-    file = io.BytesIO()
-    with Workbook(file, {"in_memory": True, "nan_inf_to_errors": True}) as book:
-        sheet = book.add_worksheet()
-        sheet.freeze_panes(1, 0)
-        for place, (title, column) in enumerate(frame.items()):
-            for row, value in enumerate([str(title), *column.tolist()]):
-                if not isinstance(value, str):
-                    sheet.write(row, place, None if pd.isna(value) else value)
-                elif sheet.write_string(row, place, value):  # never a formula, a link or a number
-                    raise InputError(
-                        f"A cell holds {_CELL_CHARACTERS:,} characters, and one in column "
-                        f"{str(title)!r} has more. Write the table as .csv or .parquet."
-                    )
+    columns = [[str(title), *_sheet_values(column)] for title, column in frame.items()]
+    for title, *values in columns:
+        if any(isinstance(value, str) and len(value) > _CELL_CHARACTERS for value in values):
+            raise InputError(
+                f"A cell holds {_CELL_CHARACTERS:,} characters, and one in column {title!r} has "
+                "more. Write the table as .csv or .parquet."
+            )
+    book, file = Workbook(write_only=True), io.BytesIO()
+    sheet = book.create_sheet()
+    sheet.freeze_panes = "A2"
+
+    def text_cell(text: str) -> object:
+        cell = WriteOnlyCell(sheet, _NOT_IN_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", text))
+        cell.data_type = "s"  # never a formula or an error value
+        return cell
+
+    for row in zip(*columns, strict=True):
+        sheet.append([text_cell(value) if isinstance(value, str) else value for value in row])
+    book.save(file)
     return file.getvalue()
+
+
+def _sheet_values(column: pd.Series) -> list[object]:
+    return list(column.astype(object).where(column.notna(), None))
 
 
 def _parquet_bytes(frame: pd.DataFrame) -> bytes:

@@ -1,7 +1,9 @@
 """Words as categories: classes, tasks, relation names and text features."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -9,8 +11,11 @@ from metriclab.arrays import Floats, Ints
 from metriclab.data.labels import UNKNOWN
 from metriclab.data.spelling import spelling_key, without_zeros
 from metriclab.phrases import listing, quoted
-from metriclab.reading.numbers import GAPS
+from metriclab.reading.numbers import GAPS, NUMBER_GAPS, is_number
 from metriclab.reading.table import Table, factorize
+
+# Beside numbers, "none" and "-" can still be a class or a grade.
+_GAPS_AMONG_NUMBERS = set(NUMBER_GAPS.to_pylist()) - {"none", "-", "--"}
 
 
 @dataclass(frozen=True)
@@ -24,7 +29,9 @@ def read_categories(table: Table, column: str, *, sort: bool = True) -> Categori
     """Spellings of one word (Yes and yes, 1 and 1.0) merge under the most frequent of them."""
     codes, distinct = factorize(table.text(column))
     spellings = distinct.to_pylist()
-    keys = [None if text.lower() in GAPS else spelling_key(text) for text in spellings]
+    words = [text for text in spellings if text.lower() not in _GAPS_AMONG_NUMBERS]
+    gaps = _GAPS_AMONG_NUMBERS if len(words) > 1 and all(map(is_number, words)) else GAPS
+    keys = [None if text.lower() in gaps else spelling_key(text) for text in spellings]
     name_of: dict[str | None, str] = {}
     merged = []
     for place in np.argsort(-np.bincount(codes), kind="stable"):
@@ -50,16 +57,22 @@ def read_categories(table: Table, column: str, *, sort: bool = True) -> Categori
     )
 
 
-def bin_numbers(values: Floats, bins: int) -> Categories:
-    """Up to `bins` classes of about equal size, each named by the range that it holds."""
-    known = ~np.isnan(values)
-    cuts = np.quantile(values[known], np.arange(1, bins) / bins, method="inverted_cdf")
-    # A cut at the largest value would leave nothing above it.
-    cuts = np.minimum(cuts, values[values < values[known].max()].max(initial=-np.inf))
-    codes = np.full(len(values), UNKNOWN)
-    codes[known] = np.unique(np.searchsorted(cuts, values[known]), return_inverse=True)[1]
-    members = (values[codes == code] for code in range(codes.max() + 1))
-    return Categories(codes, tuple(f"{part.min():.12g} to {part.max():.12g}" for part in members))
+def choose_bins(values: Floats, count: int) -> dict[str, list[Any]]:
+    """Up to `count` classes of about equal size: the edges, and the range that each holds."""
+    known = values[~np.isnan(values)]
+    edges = np.quantile(known, np.arange(1, count) / count, method="inverted_cdf")
+    # An edge at the largest value would leave nothing above it.
+    edges = np.unique(np.minimum(edges, known[known < known.max()].max(initial=-np.inf)))
+    edges = edges[np.isfinite(edges)]
+    codes = np.searchsorted(edges, known)
+    members = (known[codes == code] for code in range(len(edges) + 1))
+    names = [f"{part.min():.12g} to {part.max():.12g}" for part in members]
+    return {"edges": edges.tolist(), "names": names}
+
+
+def binned(values: Floats, bins: Mapping[str, list[Any]]) -> Categories:
+    codes = np.where(np.isnan(values), UNKNOWN, np.searchsorted(bins["edges"], values))
+    return Categories(codes, tuple(bins["names"]))
 
 
 def _numbers_first(key: str) -> tuple[float, str]:

@@ -1,35 +1,38 @@
-"""Open whatever `load` is given, and hand each part to the reader of its format."""
+"""Open whatever `load` is given: paths, archives, uploads and objects in memory."""
 
 import gzip
 import io
 import os
 import re
 import sys
+import tarfile
 import zipfile
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from metriclab.errors import InputError
-from metriclab.phrases import quoted
-from metriclab.reading.formats import sqlite
-from metriclab.reading.formats.delimited import read_delimited
-from metriclab.reading.formats.frames import read_frame, read_parquet
-from metriclab.reading.formats.matrices import read_matrix
+from metriclab.phrases import listing, quoted
+from metriclab.reading.formats.dispatch import FORMAT_NAMES, SUFFIXES, read_format
+from metriclab.reading.formats.frames import read_frame
+from metriclab.reading.formats.matrices import read_array, read_matrix
 from metriclab.reading.limits import UnpackingAllowance, check_table_count
+from metriclab.reading.options import Options
 from metriclab.reading.table import Table
 
-_DELIMITED = (".csv", ".tsv", ".tab", ".txt", ".data", ".edges", ".edgelist")
-_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-_GRAPHS = (".graphml", ".gml", ".net", ".paj", ".pajek")
-_DATABASES = (".sqlite", ".sqlite3", ".db")
-_FORMATS = (*_DELIMITED, *_WORKBOOKS, *_GRAPHS, *_DATABASES, ".parquet", ".pq")
-_NOT_DATA = re.compile(r"[.~]|(readme|licen[cs]e|source|notes?|citation)\b.*txt$", re.IGNORECASE)
+_NOT_DATA = re.compile(
+    r"(.*/)?([.~]|__macosx/|thumbs\.db$|((readme|licen[cs]e|source|notes?|citation)\b|.*readme)"
+    r"[^/]*txt$)",
+    re.IGNORECASE,
+)
+_TARS = (".tar", ".tgz", ".tar.gz")
 
 
 @dataclass(frozen=True)
@@ -40,22 +43,25 @@ class File:
     content: bytes
 
 
-def read_tables(source: Any, encoding: str | None = None) -> list[Table]:
-    """Every table in `source`, which is anything that `load` takes."""
+def read_tables(source: Any, options: Options) -> list[Table]:
+    """Every table in `source`, and one without columns for each thing that is not read."""
     if isinstance(source, Mapping):
         parts = [(str(name), part) for name, part in source.items()]
     else:
         parts = [("", part) for part in (source if isinstance(source, list | tuple) else [source])]
     check_table_count("The data set", len(parts))
+    logs = {part.name: part.content for _, part in parts if isinstance(part, File)}
     tables = [
         table
         for place, (name, part) in enumerate(parts, start=1)
-        for table in _read_part(part, name, place, encoding)
+        for table in _read_part(part, name, place, options, logs)
     ]
-    check_table_count("The data set", len(tables))
-    if not tables:
-        raise InputError("No table was given. Name at least one file with a header row and data.")
-    name, count = Counter(table.name for table in tables).most_common(1)[0]
+    names = Counter(table.name for table in tables if table.columns)
+    check_table_count("The data set", names.total())
+    if not names:
+        told = " ".join(note for table in tables for note in table.notes) or "No table was given."
+        raise InputError(f"{told} Name at least one table with data, saved as {FORMAT_NAMES}.")
+    name, count = names.most_common(1)[0]
     if count > 1:
         origins = " and ".join(table.origin for table in tables if table.name == name)
         raise InputError(f"{origins} share the name {quoted(name)}. Rename or leave out one.")
@@ -64,45 +70,61 @@ def read_tables(source: Any, encoding: str | None = None) -> list[Table]:
 
 def files_read(path: str | os.PathLike[str]) -> list[Path]:
     """The files that `load` opens when it is given this path."""
-    path = Path(path).expanduser()
+    files = _data_files(Path(path).expanduser())
+    return files + [log for file in files if (log := Path(f"{file}-wal")).exists()]
+
+
+def table_name(file_name: str) -> str:
+    """What the options call the table in this file."""
+    return _stem_and_suffix(file_name)[0]
+
+
+def _data_files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     return sorted(file for file in path.iterdir() if _is_data(file.name) and file.is_file())
 
 
-def _read_part(part: Any, name: str, place: int, encoding: str | None) -> list[Table]:
+def _read_part(
+    part: Any, name: str, place: int, options: Options, logs: Mapping[str, bytes]
+) -> list[Table]:
     if isinstance(part, pd.DataFrame):
         name = name or f"table {place}"
         return [read_frame(part, name, f"Data frame {quoted(name)}")]
-    if sparse.issparse(part):
+    if sparse.issparse(part) or isinstance(part, np.ndarray):
         name = name or f"matrix {place}"
-        return [read_matrix(part, name, f"Matrix {quoted(name)}")]
+        read = read_matrix if sparse.issparse(part) else read_array
+        return [read(part, name, f"Matrix {quoted(name)}")]
     if "networkx" in sys.modules and isinstance(part, sys.modules["networkx"].Graph):
         from metriclab.reading.formats.graphs import read_graph
 
         name = name or f"graph {place}"
         return read_graph(part, name, f"Graph {quoted(name)}")
     if isinstance(part, File):
-        return _read_file(part, name, UnpackingAllowance(part.name, len(part.content)), encoding)
+        if _is_log(part.name, logs):
+            return []
+        allowance = UnpackingAllowance(part.name, len(part.content))
+        return _read_file(part, name, allowance, options, logs.get(f"{part.name}-wal"))
     if isinstance(part, str | os.PathLike):
-        return list(_read_path(Path(part).expanduser(), name, encoding))
+        return list(_read_path(Path(part).expanduser(), name, options))
     raise InputError(
-        f"Cannot load a {type(part).__name__}. Give paths, data frames, NetworkX graphs or SciPy "
-        "sparse matrices, alone or in a list or a dict."
+        f"Cannot load a {type(part).__name__}. Give paths, data frames, arrays, NetworkX graphs "
+        "or SciPy sparse matrices, alone or in a list or a dict."
     )
 
 
-def _read_path(path: Path, name: str, encoding: str | None) -> Iterator[Table]:
+def _read_path(path: Path, name: str, options: Options) -> Iterator[Table]:
     try:
-        paths = files_read(path)
+        paths = _data_files(path)
         if path.is_dir():
-            _check_contents(str(path), len(paths))
+            listed = sorted(file.name + "/" * file.is_dir() for file in path.iterdir())
+            yield from _passed_over(str(path), listed, [file.name for file in paths])
             name = ""
         for path in paths:
             allowance = UnpackingAllowance(path.name, path.stat().st_size)
-            yield from _read_file(
-                File(path.name, path.read_bytes()), name, allowance, encoding, path
-            )
+            log = Path(f"{path}-wal")
+            file = File(path.name, path.read_bytes())
+            yield from _read_file(file, name, allowance, options, log if log.exists() else None)
     except OSError as error:
         raise InputError(f"Cannot open {path}: {error.strerror}. Check the path.") from error
 
@@ -111,13 +133,18 @@ def _read_file(
     file: File,
     name: str,
     allowance: UnpackingAllowance,
-    encoding: str | None,
-    path: Path | None = None,
+    options: Options,
+    log: Path | bytes | None,
 ) -> list[Table]:
+    content, (stem, suffix) = file.content, _stem_and_suffix(file.name)
     try:
-        if file.name.lower().endswith(".zip"):
-            return _read_zip(file, allowance, encoding)
-        tables = _read_format(file, name, allowance, encoding, path)
+        if file.name.lower().endswith((".gz", ".tgz")):
+            with gzip.GzipFile(fileobj=io.BytesIO(content)) as stream:
+                allowance.spend(stream.seek(allowance.left + 1))  # measures without keeping
+            content = gzip.decompress(content)
+        if suffix in (".zip", *_TARS):
+            return list(_read_archive(File(file.name, content), allowance, options))
+        tables = read_format(content, suffix, name or stem, file.name, options, allowance, log)
     except InputError:
         raise
     except Exception as error:  # each format's library has its own errors for a damaged file
@@ -125,73 +152,65 @@ def _read_file(
         raise InputError(
             f"{file.name} is damaged, or is not what its name says ({cause}). Save it again."
         ) from error
-    if not any(table.columns for table in tables):
+    if tables is None:
+        return [Table.unread(file.name, "is not in a format that can be read")]
+    if not any(table.columns or table.notes for table in tables):
         raise InputError(f"{file.name} is empty. Export it again, or leave it out.")
     return tables
 
 
-def _read_zip(file: File, allowance: UnpackingAllowance, encoding: str | None) -> list[Table]:
-    with zipfile.ZipFile(io.BytesIO(file.content)) as archive:
-        members = [
-            item for item in archive.infolist() if _is_data(PurePosixPath(item.filename).name)
-        ]
-        members.sort(key=lambda member: member.filename)
-        _check_contents(file.name, len(members))
-        allowance.spend(sum(member.file_size for member in members))
-        tables = []
-        for member in members:
-            with archive.open(member) as stream:  # no more than it declares, whatever it holds
-                inner = File(member.filename, stream.read(member.file_size))
-            tables += _read_file(inner, "", allowance, encoding)
-        return tables
+def _read_archive(file: File, allowance: UnpackingAllowance, options: Options) -> Iterator[Table]:
+    """Members are read into memory, and no further than the size that they declare."""
+    members: dict[str, tuple[int, Callable[[], Any]]]
+    if file.name.lower().endswith(".zip"):
+        zipped = zipfile.ZipFile(io.BytesIO(file.content))
+        items = (item for item in zipped.infolist() if not item.is_dir())
+        members = {item.filename: (item.file_size, partial(zipped.open, item)) for item in items}
+    else:
+        tar = tarfile.TarFile(fileobj=io.BytesIO(file.content))
+        members = {
+            item.name.removeprefix("./"): (item.size, partial(tar.extractfile, item))
+            for item in tar
+            if item.isfile()
+        }
+    names = sorted(filter(_is_data, members))
+    yield from _passed_over(file.name, sorted(members), names)
+    wanted = [name for name in members if name.removesuffix("-wal") in names]
+    allowance.spend(sum(members[name][0] for name in wanted))
+
+    def content(name: str) -> bytes:
+        size, opened = members[name]
+        return bytes(opened().read(size))
+
+    for name in names:
+        log = content(f"{name}-wal") if f"{name}-wal" in members else None
+        yield from _read_file(File(name, content(name)), "", allowance, options, log)
 
 
-def _read_format(
-    file: File, name: str, allowance: UnpackingAllowance, encoding: str | None, path: Path | None
-) -> list[Table]:
-    content, origin = file.content, file.name
-    if origin.lower().endswith(".gz"):
-        with gzip.GzipFile(fileobj=io.BytesIO(content)) as stream:
-            allowance.spend(stream.seek(allowance.left + 1))  # measures without keeping
-        content = gzip.decompress(content)
-    stem, suffix = _stem_and_suffix(origin)
-    name = name or stem
-    if content.startswith(sqlite.SIGNATURE):
-        return sqlite.read_database(content, origin, path)
-    if suffix in _WORKBOOKS:
-        from metriclab.reading.formats.excel import read_workbook
+def _passed_over(where: str, listed: list[str], read: list[str]) -> Iterator[Table]:
+    check_table_count(where, len(read))
+    others = [name for name in listed if name not in read and not _is_log(name, read)]
+    if not read:
+        raise InputError(
+            f"{where} holds no data file{', only ' + listing(others) if others else ''}. Name a "
+            f"folder or zip that holds the tables themselves, saved as {FORMAT_NAMES}."
+        )
+    if others:
+        yield Table.unread(listing(others, most=200), "(no data, or not in a known format)")
 
-        return read_workbook(content, name, origin, allowance)
-    if suffix in _GRAPHS:
-        from metriclab.reading.formats.graphs import read_graph_file
 
-        return read_graph_file(content, suffix, name, origin, encoding)
-    if suffix in (".parquet", ".pq"):
-        return [read_parquet(content, name, origin, allowance)]
-    if suffix in (*_DELIMITED, ""):
-        return [read_delimited(content, name, origin, encoding)]
-    raise InputError(
-        f"{origin} is not in a format that can be read. Save it as CSV, TSV, Excel, Parquet, "
-        "SQLite, GraphML, GML or Pajek."
-    )
+def _is_log(name: str, others: Mapping[str, Any] | list[str]) -> bool:
+    """SQLite's companions to a database."""
+    return name.endswith(("-wal", "-shm")) and name[:-4] in others
 
 
 def _stem_and_suffix(name: str) -> tuple[str, str]:
     path = PurePosixPath(re.sub(r"(?i)\.gz$", "", name))
-    return path.stem, path.suffix.lower()
+    suffix = path.suffix.lower()
+    # In cora.edges and cora.node_labels, the ending is what tells the files apart.
+    is_telling = suffix in (".nodes", ".labels", ".node_labels")
+    return f"{path.stem} {suffix[1:]}" if is_telling else path.stem, suffix
 
 
 def _is_data(name: str) -> bool:
-    is_thumbnail_cache = name.lower() == "thumbs.db"
-    return _stem_and_suffix(name)[1] in _FORMATS and not (
-        _NOT_DATA.match(name) or is_thumbnail_cache
-    )
-
-
-def _check_contents(where: str, count: int) -> None:
-    check_table_count(where, count)
-    if not count:
-        raise InputError(
-            f"{where} holds no data file. Name a folder or zip that holds the tables themselves, "
-            "such as entities.csv."
-        )
+    return _stem_and_suffix(name)[1] in SUFFIXES and not _NOT_DATA.match(name.removeprefix("./"))

@@ -1,8 +1,9 @@
 """Relations from tables of links and memberships, and from columns of the entity table."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -10,18 +11,29 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from metriclab.arrays import Floats, Ints
+from metriclab.data.dataset import Dataset
 from metriclab.data.relations import Links, Memberships, Relation
 from metriclab.data.spelling import spelling_key
 from metriclab.errors import InputError
 from metriclab.phrases import counted, listing, quoted
 from metriclab.reading.categories import Categories, read_categories
-from metriclab.reading.entities import filled_cells
-from metriclab.reading.guessing import Roles, column_with
+from metriclab.reading.finding import NOWHERE, IdFinder
+from metriclab.reading.ids import filled_cells
 from metriclab.reading.limits import MAX_RELATIONS, check_limit
+from metriclab.reading.lists import holds_lists, split_names
 from metriclab.reading.numbers import NumberReader
-from metriclab.reading.table import Table, factorize, is_filled, name_key
+from metriclab.reading.options import Options
+from metriclab.reading.schema.schema import Schema
+from metriclab.reading.table import Table, column_with, factorize, is_filled, name_key
 
-_NOWHERE = -1
+
+class NoSuchLinks(InputError):
+    def __init__(self, name: str, others: Sequence[str] = ()) -> None:
+        self.name = name
+        super().__init__(
+            f"{quoted(name)} is not a relation of links, so it has no direction. "
+            f"Those that have: {listing(list(others)) or 'none'}."
+        )
 
 
 @dataclass(frozen=True)
@@ -36,72 +48,107 @@ class _Pairs:
 
 
 class Linker:
-    """Collects relations among `ids`, which grow if `unknown_ids` is "add"."""
+    """Collects relations among `ids`, which grow by the unknown ids that are added."""
 
     def __init__(
-        self, entities: Table | None, ids: pa.ChunkedArray, unknown_ids: str, notes: list[str]
+        self,
+        schema: Schema,
+        ids: pa.ChunkedArray,
+        options: Options,
+        like: Mapping[str, Any],
+        known: Dataset | None,
+        notes: list[str],
     ) -> None:
-        self.ids = ids
-        self._entities = entities
-        self._unknown_ids = unknown_ids if entities is not None else "add"
-        self._notes = notes
+        self._finder = IdFinder(
+            schema, ids, options.unknown_ids, known, notes, bool(like.get("entities"))
+        )
+        self._schema, self._options, self._notes = schema, options, notes
+        self._earlier: Mapping[str, Any] = like.get("relations", {})
         self._pairs: dict[tuple[str, bool], list[_Pairs]] = defaultdict(list)
 
-    def add_table(
-        self, table: Table, roles: Roles, ends: tuple[str, str], decimal: str | None
-    ) -> None:
+    @property
+    def ids(self) -> pa.ChunkedArray:
+        return self._finder.ids
+
+    def rows_of(self, table: Table, column: str) -> Ints:
+        return self._finder.rows_of(table, column)
+
+    def add_table(self, table: Table, ends: tuple[str, str]) -> Ints:
+        """Add a table of links or memberships, and return each row's first entity."""
+        roles = self._schema.roles[table]
         is_links = roles[ends[1]] == "target"
         if table.matrix_height is None:
             self._check_header(table, ends)
-            filled_cells(table, ends[0])
+            if ends[0] not in table.references:  # a database's key may be null
+                filled_cells(table, ends[0])
         sources = self.rows_of(table, ends[0])
         targets = self.rows_of(table, ends[1]) if is_links else sources
-        groups = None if is_links else table.text(ends[1])
-        weights = self._weights(table, column_with(roles, "weight"), decimal) if is_links else None
-        filled = is_filled(table.text(ends[1]))
-        if not filled.all():
-            self._notes.append(
-                f"Dropped {counted(int((~filled).sum()), 'row')} with a blank {quoted(ends[1])}, "
-                f"the first at {table.where(int(filled.argmin()))}."
-            )
-        kept = filled & (sources != _NOWHERE) & (targets != _NOWHERE)
-        for name, rows in self._split(table, column_with(roles, "relation")):
-            rows = rows[kept[rows]]
-            self._pairs[name, is_links].append(
-                _Pairs(
-                    sources[rows],
-                    targets=targets[rows] if is_links else None,
-                    groups=None if groups is None else groups.take(rows),
-                    weights=None if weights is None else weights[rows],
-                    directed=table.directed,
+        weights = self._weights(table, column_with(roles, "weight")) if is_links else None
+        kinds = list(self._split(table, column_with(roles, "relation")))
+        for end in [ends[1]] if is_links else [c for c in roles if roles[c] == "group"]:
+            filled = is_filled(table.text(end))
+            if not filled.all():
+                self._notes.append(
+                    f"Dropped {counted(int((~filled).sum()), 'row')} with a blank {quoted(end)}, "
+                    f"the first at {table.where(int(filled.argmin()))}."
                 )
+            kept = filled & (sources != NOWHERE) & (targets != NOWHERE)
+            for name, rows in kinds:
+                rows = rows[kept[rows]]
+                if not is_links:
+                    pairs = _Pairs(sources[rows], groups=table.text(end).take(rows))
+                    self._add(name if end == ends[1] else f"{name}.{end}", pairs)
+                    continue
+                for signed, part in _by_sign(name, rows, weights):
+                    strengths = None if weights is None else abs(weights[part])
+                    pairs = _Pairs(sources[part], targets[part], None, strengths, table.directed)
+                    self._add(signed, pairs)
+        return sources
+
+    def add_columns(self, sources: list[tuple[Table, sparse.csr_array, str]]) -> list[list[str]]:
+        """Relate entities by the columns of tables that describe them: each table comes with the
+        rows that each entity reaches, and a prefix. Returns the relations of each."""
+        names: list[list[str]] = []
+        for table, reach, prefix in sources:
+            names.append([])
+            for column, role in self._schema.roles[table].items():
+                if role not in ("relation", "link"):
+                    continue
+                is_taken = any(column == name for name, _ in self._pairs)
+                name = (
+                    f"{prefix or table.name}.{column}"
+                    if is_taken and table is not self._schema.entities
+                    else column
+                )
+                rows, items = self._items(table, column)
+                if role == "link":
+                    targets = self.rows_of(items, column)
+                    found = targets != NOWHERE
+                    pairs = _Pairs(rows[found], targets[found], directed=True)
+                else:
+                    entities, places = reach[:, rows].nonzero()
+                    groups = self._groups(items, column).take(places)
+                    found = is_filled(groups)
+                    pairs = _Pairs(entities[found], groups=groups.filter(found))
+                names[-1].append(self._add(name, pairs))
+        return names
+
+    def relations(self) -> dict[str, Relation]:
+        for name, earlier in self._earlier.items():
+            nobody = np.arange(0, dtype=np.int32)
+            key = (
+                name.removesuffix(" (groups)")
+                if not earlier["links"] and name.removesuffix(" (groups)") in self._earlier
+                else name
             )
-
-    def add_shared_values(self, table: Table, column: str) -> None:
-        """Relate entities that have the same value in a column of their own table."""
-        words = read_categories(table, column)
-        self._notes += words.notes
-        rows = np.flatnonzero(words.codes >= 0)
-        groups = pa.chunked_array([words.names], pa.string()).take(words.codes[rows])
-        self._pairs[column, False].append(_Pairs(rows, groups=groups))
-
-    def add_pointers(self, table: Table, column: str) -> None:
-        """Link each entity to the one whose id stands in a column of its row."""
-        targets = self.rows_of(table, column)
-        rows = np.flatnonzero(targets != _NOWHERE)
-        self._pairs[column, True].append(_Pairs(rows, targets[rows], directed=True))
-
-    def relations(self, directed: Mapping[str, bool]) -> dict[str, Relation]:
+            self._pairs[key, earlier["links"]].append(_Pairs(nobody, nobody))
         _check_count("The data set", len(self._pairs))
         names = [name for name, is_links in self._pairs if is_links]
         by_key = {name_key(name): name for name in names} | {name: name for name in names}
-        chosen = {}
-        for name, direction in directed.items():
+        chosen = {name: earlier["directed"] for name, earlier in self._earlier.items()}
+        for name, direction in self._options.directed.items():
             if (meant := by_key.get(name, by_key.get(name_key(name)))) is None:
-                raise InputError(
-                    f"{quoted(name)} is not a relation of links, so it has no direction. "
-                    f"Those that have: {listing(names) or 'none'}."
-                )
+                raise NoSuchLinks(name, names)
             chosen[meant] = direction
         relations: dict[str, Relation] = {}
         for (name, is_links), parts in sorted(self._pairs.items()):
@@ -112,84 +159,49 @@ class Linker:
                 relations[name] = self._memberships(name, parts)
         return relations
 
-    def rows_of(self, table: Table, column: str) -> Ints:
-        """The entity that each cell names; -1 for a blank, or an unknown id that is dropped."""
-        if table.matrix_height is not None:
-            if table.matrix_height != len(self.ids):
-                raise InputError(
-                    f"{table.origin} has {table.matrix_height:,} rows, but there are "
-                    f"{len(self.ids):,} entities. Give it a row for each, in their order."
-                )
-            return table.columns[column].to_numpy()
-        cells, keys = table.text(column), self._keys(table, column)
-        rows = pc.index_in(cells, keys).fill_null(_NOWHERE).to_numpy()
-        missing = np.flatnonzero((rows == _NOWHERE) & is_filled(cells))
-        if len(missing):
-            codes, strangers = factorize(cells.take(missing))
-            places = self._other_spellings(table, strangers, keys)
-            unknown = places == _NOWHERE
-            if unknown.any():
-                lost = missing[unknown[codes]]
-                places[unknown] = self._unknown(table, column, lost, strangers.filter(unknown))
-            rows = rows.copy()
-            rows[missing] = places[codes]
-        return rows
+    @staticmethod
+    def describe(relation: Relation) -> dict[str, bool]:
+        """What new files need to get a relation of the same kind."""
+        return {"links": isinstance(relation, Links), "directed": bool(relation.directed)}
 
-    def _keys(self, table: Table, column: str) -> pa.ChunkedArray:
-        """What a column's cells refer to: the ids, unless a foreign key says otherwise."""
-        if column in table.references and self._entities is not None:
-            parent, key = map(name_key, table.references[column])
-            if parent == name_key(self._entities.name) and key in self._entities.column_by_key:
-                own = self._entities.text(self._entities.column_by_key[key])
-                return pa.chunked_array(own.chunks + self.ids[len(own) :].chunks, pa.string())
-        return self.ids
+    def _add(self, name: str, pairs: _Pairs) -> str:
+        if name not in self._earlier:
+            name = next((n for n in self._earlier if spelling_key(n) == spelling_key(name)), name)
+        self._pairs[name, pairs.groups is None].append(pairs)
+        return name
 
-    def _other_spellings(self, table: Table, strangers: pa.Array, keys: pa.ChunkedArray) -> Ints:
-        """Match ids that differ from exactly one entity's only in letter case, or as 7.0 from 7."""
-        places = np.full(len(strangers), _NOWHERE)
-        if self._entities is None:
-            return places
-        row_of: dict[str, int] = {}
-        for row, text in enumerate(keys.to_pylist()):
-            key = spelling_key(text).casefold()
-            row_of[key] = _NOWHERE if key in row_of else row
-        places[:] = [
-            row_of.get(spelling_key(s).casefold(), _NOWHERE) for s in strangers.to_pylist()
-        ]
-        if matched := strangers.filter(places != _NOWHERE).to_pylist():
-            self._notes.append(
-                f"{table.origin}: {listing(matched)} matched to ids spelled otherwise."
-            )
-        return places
+    def _items(self, table: Table, column: str) -> tuple[Ints, Table]:
+        """A table with a row for each item of the column's lists, and the row that it is from."""
+        if column in self._schema.references.get(table, {}) or not holds_lists(table, column):
+            return np.arange(len(table)), table
+        rows, cells = split_names(table, column)
+        numbers = table.row_numbers[rows]
+        return rows, replace(table, columns={column: cells}, row_numbers=numbers, parts=())
 
-    def _unknown(self, table: Table, column: str, rows: Ints, ids: pa.Array) -> Ints | int:
-        if self._entities is not None:
-            problem = (
-                f"{table.where(rows[0])}: the id {quoted(ids[0].as_py())} in {quoted(column)} is "
-                f"not in {self._entities.origin} ({counted(len(rows), 'row')} like this)."
-            )
-            if self._unknown_ids == "refuse":
-                raise InputError(
-                    f"{problem} Correct the id or the id column, or set the option for unknown "
-                    "ids to 'drop' or 'add'."
-                )
-            if self._unknown_ids == "drop":
-                self._notes.append(f"{problem} Dropped.")
-                return _NOWHERE
-            self._notes.append(f"{problem} Added {counted(len(ids), 'id')} without features.")
-        self.ids = pa.chunked_array([*self.ids.chunks, ids])
-        return np.arange(len(self.ids) - len(ids), len(self.ids))
+    def _groups(self, table: Table, column: str) -> pa.ChunkedArray:
+        if column in self._schema.references.get(table, {}):
+            return table.text(column)  # keys are exact
+        words = read_categories(table, column)
+        self._notes += words.notes
+        return pa.chunked_array([[*words.names, ""]], pa.string()).take(
+            words.codes % (len(words.names) + 1)
+        )
 
     def _check_header(self, table: Table, ends: tuple[str, str]) -> None:
-        if table.separator and pc.all(pc.is_in(pa.array(ends), self.ids)).as_py():
+        if (
+            table.separator
+            and table.has_header
+            and pc.all(pc.is_in(pa.array(ends), self.ids)).as_py()
+        ):
             raise InputError(
                 f"{table.origin} starts with a link, {listing(list(ends))}, where its header "
-                "should be. Add a first row that names the columns source and target."
+                "should be. Add a first row that names the columns source and target, or set the "
+                "option 'header' to none."
             )
 
     def _split(self, table: Table, column: str | None) -> Iterator[tuple[str, Ints]]:
         """Each relation's name and rows. Rows that name none take the table's name."""
-        kinds = Categories(np.full(len(table), _NOWHERE), ())
+        kinds = Categories(np.full(len(table), NOWHERE), ())
         if column is not None:
             remedy = f"Check that {quoted(column)} names the relation, or ignore that column."
             _check_count(table.origin, pc.count_distinct(table.text(column)).as_py(), remedy)
@@ -201,16 +213,20 @@ class Linker:
             if len(rows) or not len(table):
                 yield name, rows
 
-    def _weights(self, table: Table, column: str | None, decimal: str | None) -> Floats | None:
+    def _weights(self, table: Table, column: str | None) -> Floats | None:
         if column is None:
             return None
-        numbers = NumberReader(table, decimal)
+        numbers = NumberReader(table, self._options.decimal)
         weights = numbers.read(column)
-        if weights is None or (weights < 0).any():
-            row = 0 if weights is None else int((weights < 0).argmax())
+        if weights is None:
             raise InputError(
-                f"{table.where(row)}: the weight {quoted(table.text(column)[row].as_py())} is "
-                f"not a number of 0 or more. Correct it, or ignore the column {quoted(column)}."
+                f"{table.where(0)}: the weight {quoted(table.text(column)[0].as_py())} is not a "
+                f"number. Correct it, or give the column {quoted(column)} the role 'ignore'."
+            )
+        if negative := int((weights < 0).sum()):
+            self._notes.append(
+                f"{table.origin}: the negative weights, in {counted(negative, 'row')}, form a "
+                "relation of their own."
             )
         self._notes += numbers.notes
         return weights
@@ -227,9 +243,18 @@ class Linker:
         if blank.all():
             matrix.data[:] = 1
         links = Links.from_matrix(matrix, directed)
-        mutual = links.matrix.multiply(links.matrix.T).nnz
+        listed = links.matrix
+        returned = listed.T.tocsr().multiply(listed.sign())  # each link's weight the other way
+        unequal = (returned - listed.multiply(returned.sign())).count_nonzero()
         if directed is None and parts[0].directed is not None:
-            links = Links(links.matrix, parts[0].directed and mutual < links.matrix.nnz)
+            is_mirrored = returned.nnz == listed.nnz and not unequal
+            links = Links(listed, parts[0].directed and not is_mirrored)
+        fate = "kept" if links.directed else "merged"
+        # Equal weights are one link written twice. If most differ, each way has its own share.
+        if not links.directed and unequal > returned.nnz / 2:
+            links, fate = Links(listed + returned, False), "merged, weights added"
+        elif not links.directed and unequal:
+            fate = "merged, the larger weight kept"
         zeros = int(((weights == 0) & ~loops).sum())
         repeats = int((~loops).sum()) - zeros - links.matrix.nnz
         self._note_counts(
@@ -238,7 +263,7 @@ class Linker:
             (zeros, "link", "of weight 0 dropped"),
             (0 if blank.all() else int(blank.sum()), "blank weight", "taken as 1"),
             (repeats, "repeated link", "merged" if blank.all() else "merged, weights added"),
-            (mutual // 2, "pair", f"listed both ways, {'kept' if links.directed else 'merged'}"),
+            (returned.nnz // 2, "pair", f"listed both ways, {fate}"),
         )
         return links
 
@@ -257,6 +282,15 @@ class Linker:
     def _note_counts(self, name: str, *changes: tuple[int, str, str]) -> None:
         if told := [f"{counted(count, noun)} {fate}" for count, noun, fate in changes if count]:
             self._notes.append(f"Relation {quoted(name)}: {'; '.join(told)}.")
+
+
+def _by_sign(name: str, rows: Ints, weights: Floats | None) -> Iterator[tuple[str, Ints]]:
+    """Distrust is not a weak kind of trust, so negative links are a relation of their own."""
+    negative = np.zeros(len(rows), dtype=bool) if weights is None else weights[rows] < 0
+    if not (len(rows) and negative.all()):
+        yield name, rows[~negative]
+    if negative.any():
+        yield f"{name} (negative)", rows[negative]
 
 
 def _check_count(where: str, count: int, remedy: str = "Merge or leave out some.") -> None:

@@ -10,7 +10,10 @@ from metriclab.data.dataset import Dataset, RelationalData, TaskData
 from metriclab.data.joining import join
 from metriclab.reading.assembly import assemble
 from metriclab.reading.files import read_tables
-from metriclab.reading.layout import choose_layout
+from metriclab.reading.options import Options
+from metriclab.reading.schema.choosing import choose_schema
+from metriclab.reading.schema.remembered import remembered_schema
+from metriclab.reading.table import Table
 
 
 def load(
@@ -18,40 +21,77 @@ def load(
     *,
     roles: Mapping[str, str] | None = None,
     entities: str | None = None,
+    labelled: bool | None = None,
     directed: Mapping[str, bool] | None = None,
     bins: int | None = None,
     decimal: str | None = None,
+    dates: str | None = None,
     encoding: str | None = None,
-    unknown_ids: str = "refuse",
+    separator: str | Mapping[str, str] | None = None,
+    header: int | Mapping[str, int] | None = None,
+    unknown_ids: str | None = None,
     like: Mapping[str, Any] | None = None,
     known: Dataset | None = None,
 ) -> RelationalData | TaskData:
     """Read a data set. Whatever is not given is guessed, and the result's `notes` say how.
 
     Args:
-        source: A file, folder or zip; a data frame, NetworkX graph or SciPy sparse matrix; a list
-            of these; or a dict of them by name.
+        source: A file, folder or archive; a data frame, array, NetworkX graph or SciPy sparse
+            matrix; a list of these; or a dict of them by name.
         roles: A role for any "column" of the entity table, or "table.column" of another.
         entities: The name of the table, sheet or file that lists the entities.
+        labelled: False if no column holds classes.
         directed: For any relation of links, whether they run one way.
         bins: Cut a numeric label into this many classes of about equal size.
         decimal: "." or ",", for numbers such as 1,234 that read either way.
+        dates: "day-first" or "month-first", for dates such as 01/02/2024.
         encoding: The encoding of text files.
+        separator: What parts the cells of text files; or a dict of separators by table.
+        header: The number of the row that names the columns, from 1, or False if there is none;
+            or a dict of these by table.
         unknown_ids: For links to ids that are not listed: "refuse", "drop" or "add".
+        like: The `reading` of an earlier data set, to read new files in the same way.
+        known: An earlier data set, whose ids and groups the new rows may refer to. The result
+            holds its rows in their places, followed by the new ones.
 
     Raises:
-        InputError: Naming the file, the row or column, and the remedy.
+        InputError: Naming the file, the row or column, and the remedy; or asking a question that
+            the files leave open, with the option that answers it.
+
+    Examples:
+        >>> old = load(pd.DataFrame({"size": [1.5, 2.5], "label": ["small", "large"]}))
+        >>> list(load(pd.DataFrame({"size": [2.0]}), known=old).labels)
+        ['small', 'large', None]
     """
-    tables = read_tables(source, encoding)
     like = like or (known.reading if known is not None else {})
-    columns = {column for table in tables for column in table.columns}
-    earlier = {c: role for c, role in like.get("roles", {}).items() if c in columns}
-    layout = choose_layout(tables, earlier | dict(roles or {}), entities)
-    unknown_ids = "add" if known is not None else unknown_ids
-    data = assemble(layout, directed=directed, bins=bins, decimal=decimal, unknown_ids=unknown_ids)
-    numbered = layout.entities is not None and "id" not in layout.roles.values()
-    data = replace(data, reading={"roles": layout.roles, "numbered": numbered})
-    data = data if known is None else join(known, data)
-    del layout
+    given = {
+        "roles": roles,
+        "entities": entities,
+        "labelled": labelled,
+        "directed": directed,
+        "bins": bins,
+        "decimal": decimal,
+        "dates": dates,
+        "encoding": encoding,
+        "separator": separator,
+        "header": header,
+        "unknown_ids": unknown_ids,
+    }
+    given = {name: value for name, value in given.items() if value is not None}
+    options = Options(**like.get("options", {}) | given)
+    tables = read_tables(source, options)
+    if "tables" in like:
+        schema = remembered_schema(tables, options, like)
+    else:
+        schema = choose_schema(tables, _with_earlier_roles(options, like, tables))
+    data = assemble(schema, options, like if "tables" in like else None, known)
+    del tables, schema
     pa.default_memory_pool().release_unused()  # Arrow would keep the memory that held the text
-    return data
+    return data if known is None else join(known, data)
+
+
+def _with_earlier_roles(options: Options, like: Mapping[str, Any], tables: list[Table]) -> Options:
+    """The first models knew only the roles of their columns."""
+    columns = {column for table in tables for column in table.columns}
+    roles = {column: role for column, role in like.get("roles", {}).items() if column in columns}
+    return replace(options, roles=roles | dict(options.roles))

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from metriclab.arrays import Bools, Floats
 from metriclab.errors import InputError
 from metriclab.phrases import quoted
+from metriclab.reading.doubt import Choice, Doubt
 from metriclab.reading.table import Table, factorize
 
 # Gaps in any column. "NA" and "none" are also names, so they are gaps only among numbers.
@@ -17,7 +18,7 @@ GAPS = ("", "n/a", "#n/a", "nan", "null", "?")
 _SPREADSHEET_ERRORS = ("#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!")
 _WORDS_FOR_NOTHING = ("na", "n.a.", "none", "missing", "unknown", "<na>", "\\n")
 _SIGNS_FOR_NOTHING = ("-", "--", "–", "—", ".", "..", "∞", "-∞")
-_NUMBER_GAPS = pa.array(GAPS + _SPREADSHEET_ERRORS + _WORDS_FOR_NOTHING + _SIGNS_FOR_NOTHING)
+NUMBER_GAPS = pa.array(GAPS + _SPREADSHEET_ERRORS + _WORDS_FOR_NOTHING + _SIGNS_FOR_NOTHING)
 _SPELLINGS = {
     ".": r"^[+-]?(\d+\.?\d*|\.\d+|[1-9]\d{0,2}((,\d\d)*(,\d{3})+|([ '’]\d{3})+)(\.\d*)?)"
     r"(e[+-]?\d+)?$|^[+-]?inf(inity)?$",
@@ -28,6 +29,7 @@ _UNIT = (
     r"(?P<after> ?[%$€£¥]| ?[\pL°/]+[23]?)?$"
 )
 _FEW_STRAY_WORDS = 5
+_FIRST_CELLS = 200
 
 
 def is_number(text: str) -> bool:
@@ -45,18 +47,24 @@ def holds_numbers(cells: pa.ChunkedArray) -> bool:
 class NumberReader:
     """Reads one table's columns. They share a convention, so one can settle another's 1,234."""
 
-    def __init__(self, table: Table, decimal: str | None) -> None:
+    def __init__(self, table: Table, decimal: str | None, usual: str | None = None) -> None:
+        """`usual` is the mark of earlier files, for a table that does not show its own."""
         self._table = table
-        self._decimal = decimal
-        self._parts = [NumberReader(part, decimal) for part in table.parts]
+        self._decimal, self._usual = decimal, usual
+        self._parts = [NumberReader(part, decimal, usual) for part in table.parts]
         self._marks_seen: set[str] | None = None
+        self._marks_used: set[str] = set()
         self._notes: dict[str, str] = {}
 
     @property
     def notes(self) -> list[str]:
         return [*self._notes.values(), *(note for part in self._parts for note in part.notes)]
 
-    def read(self, column: str) -> Floats | None:
+    @property
+    def marks_used(self) -> set[str]:
+        return self._marks_used.union(*(part.marks_used for part in self._parts))
+
+    def read(self, column: str, *, required: bool = False) -> Floats | None:
         """The column's numbers, with NaN for gaps and infinities; None if it holds words."""
         values, is_word = self._values_and_words(column)
         values = np.where(np.isfinite(values), values, np.nan)
@@ -67,7 +75,7 @@ class NumberReader:
         numbers = np.isfinite(values)
         distinct = len(np.unique(values[numbers]))
         mostly_numbers = distinct > words or (distinct > 1 and numbers.sum() > 9 * is_word.sum())
-        if not mostly_numbers or words > max(_FEW_STRAY_WORDS, distinct / 10):
+        if not required and (not mostly_numbers or words > max(_FEW_STRAY_WORDS, distinct / 10)):
             return None
         row = int(is_word.argmax())
         raise InputError(
@@ -81,8 +89,17 @@ class NumberReader:
             values, words = zip(*(p._values_and_words(column) for p in self._parts), strict=True)
             return np.concatenate(values), np.concatenate(words)
         cells = self._table.columns[column]
+        if (typed := self._table.typed.get(column)) is None:
+            return self._parse(column, cells)
+        parsed, is_word = self._parse(column, pc.if_else(typed, "", cells))
+        exact = pc.if_else(typed, cells, None).cast(pa.float64()).to_numpy()
+        return np.where(typed, exact, parsed), is_word
+
+    def _parse(self, column: str, cells: pa.ChunkedArray) -> tuple[Floats, Bools]:
         plain = _plain(cells)
         if plain is not None and not _points_may_group(cells):
+            if not self._marks_used and (np.modf(plain[:_FIRST_CELLS])[0] > 0).any():
+                self._marks_used.add(".")
             return plain, np.zeros(len(cells), dtype=bool)
         codes, distinct = factorize(cells)
         distinct = _simplified(distinct)
@@ -93,24 +110,32 @@ class NumberReader:
             differs = np.abs(np.nan_to_num(readings["."][0]) - np.nan_to_num(readings[","][0])) > 0
             if differs.any() and misses["."] < len(cells) / 2:
                 mark = self._decimal or self._table_mark(column, int(differs[codes].argmax()))
+                self._marks_used.add(mark)
+        elif misses[mark] < len(cells) / 2:
+            self._marks_used.add(mark)
         return readings[mark][0][codes], readings[mark][1][codes]
 
     def _table_mark(self, column: str, row: int) -> str:
         """The decimal mark for a column that reads either way."""
         table = self._table
         if self._marks_seen is None:
-            self._marks_seen = {m for name in table.columns for m in _marks(table.sample(name))}
+            self._marks_seen = {m for name in table.columns for m in _marks(_written(table, name))}
         cell, seen = table.text(column)[row].as_py(), self._marks_seen
         has_comma = "," in cell
         if seen == {"."}:
             return "."
         if seen == {","} and (has_comma or table.separator in (";", "\t")):
             return ","
+        if self._usual and not seen:
+            return self._usual
         if "," in seen or table.separator == ";" or (has_comma and table.separator != ","):
-            raise InputError(
+            raise Doubt(
                 f"{table.where(row)}: {quoted(cell)} in column {quoted(column)} could have a "
-                "decimal mark or a thousands separator. Set the decimal mark to '.' or ',' "
-                "(the option 'decimal')."
+                "decimal mark or a thousands separator. Which is the decimal mark?",
+                [
+                    Choice(title, {"decimal": mark}, table, [column])
+                    for title, mark in (("the comma", ","), ("the point", "."))
+                ],
             )
         if has_comma or table.separator == "\t":
             self._notes.setdefault(
@@ -121,12 +146,20 @@ class NumberReader:
         return "."
 
 
+def _written(table: Table, column: str) -> pa.ChunkedArray:
+    """The first cells that someone wrote as text. A typed number shows no convention."""
+    cells = table.columns[column]
+    if column in table.typed:
+        return cells.filter(~table.typed[column])[:_FIRST_CELLS]
+    return table.sample(column) if cells.type == pa.string() else table.sample(column)[:0]
+
+
 def _plain(cells: pa.ChunkedArray) -> Floats | None:
     """The quick way, for numbers as programs write them."""
     with suppress(pa.ArrowInvalid):
         return cells.cast(pa.float64(), safe=False).to_numpy()
     with suppress(pa.ArrowInvalid):
-        is_gap = pc.is_in(pc.ascii_lower(cells), _NUMBER_GAPS)
+        is_gap = pc.is_in(pc.ascii_lower(cells), NUMBER_GAPS)
         return pc.if_else(is_gap, None, cells).cast(pa.float64()).to_numpy()
     return None
 
@@ -137,7 +170,7 @@ def _points_may_group(cells: pa.ChunkedArray) -> bool:
         return False
     not_thousands = r"\.(\d{0,2}|\d{4,})$|^[+-]?0?\.|\d{4}\."
     return (
-        not pc.any(pc.match_substring_regex(cells[:200], not_thousands)).as_py()
+        not pc.any(pc.match_substring_regex(cells[:_FIRST_CELLS], not_thousands)).as_py()
         and pc.any(pc.match_substring(cells, ".")).as_py()
     )
 
@@ -178,5 +211,5 @@ def _read(cells: pa.Array, mark: str) -> tuple[Floats, Bools]:
     for separator in " '’" + ("," if mark == "." else "."):
         digits = pc.replace_substring(digits, separator, "")
     values = pc.replace_substring(digits, mark, ".").cast(pa.float64())
-    is_word = pc.invert(pc.or_(readable, pc.is_in(cells, _NUMBER_GAPS)))
+    is_word = pc.invert(pc.or_(readable, pc.is_in(cells, NUMBER_GAPS)))
     return values.to_numpy(zero_copy_only=False), np.asarray(is_word, dtype=bool)

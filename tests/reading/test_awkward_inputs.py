@@ -82,8 +82,8 @@ def test_weights(read):
     data = read(linked("a,b,2\na,b,3\nb,c,\nc,d,0\n", "source,target,weight"))
     assert dict(data.relations["knows"].matrix.todok()) == {(0, 1): 5, (1, 2): 1}
     assert "1 link of weight 0 dropped; 1 blank weight taken as 1" in notes(data)
-    with pytest.raises(InputError, match=r"knows\.csv, row 3: the weight '-1'"):
-        read(linked("a,b,2\nb,c,-1\n", "source,target,weight"))
+    with pytest.raises(InputError, match=r"knows\.csv, row 2: the weight 'much'"):
+        read(linked("a,b,much\nb,c,little\n", "source,target,weight"))
 
 
 def test_empty_and_complete_relations_are_named(read):

@@ -106,7 +106,7 @@ def test_sqlite_excel_and_graphml_score_as_the_csv_form_does(tmp_path):
 def test_every_sample_loads_whole(folder):
     (path,) = (*folder.glob("entities.*"), *folder.glob("tasks.*"))
     expected = pd.read_csv(path).drop(columns=["id", "name", "task", "label"], errors="ignore")
-    np.testing.assert_allclose(metriclab.load(folder).features, expected)
+    pd.testing.assert_frame_equal(metriclab.load(folder).features, expected, check_dtype=False)
 
 
 @pytest.mark.parametrize(("write", "name"), [(nx.write_gml, "g.gml"), (nx.write_pajek, "g.net")])
@@ -128,8 +128,8 @@ def test_every_section_of_a_pajek_file_is_read(read):
     assert found == {"asks": (1, True), "knows": (2, False)}
     two_mode = read({"g.net": "*Vertices 3 2\n*Edges\n1 3\n2 3\n"})
     assert (len(two_mode), two_mode.relations["g groups"].size) == (2, 2)
-    with pytest.raises(InputError, match="two vertices named 'a'"):
-        read({"g.net": '*Vertices 2\n1 "a"\n2 "a"\n'})
+    namesakes = read({"g.net": '*Vertices 2\n1 "a"\n2 "a"\n'})
+    assert (list(namesakes.ids), list(namesakes.names)) == (["1", "2"], ["a", "a"])
 
 
 def test_long_ids_that_pandas_made_floats_still_match():

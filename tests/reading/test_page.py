@@ -94,5 +94,5 @@ def test_a_table_can_be_turned_into_links_and_back(home):
     for column, role in (("r", "category"), ("p", "source"), ("q", "target")):
         visitor.choose(f"role pairs.{column}", role)
     assert "3 entities" in visitor.in_use
-    visitor.choose("reading entities", "pairs.csv")
+    visitor.choose("reading entities", "pairs")
     assert "2 entities" in visitor.in_use

@@ -51,7 +51,7 @@ def test_in_the_own_format_other_columns_are_features_and_other_tables_are_left_
             "embedding.csv": "id,x,y\n1,1,2\n2,2,3\n3,3,1\n",
         }
     )
-    assert (list(data.features), list(data.relations)) == (["task", "studio_id"], ["r"])
+    assert (list(data.features), list(data.relations)) == (["task"], ["r"])
     assert data.labels[2] is None
     assert sum(note.startswith("Left out") for note in data.notes) == 2
 

@@ -4,16 +4,20 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterable
 from itertools import islice
+from typing import Any
 
 import chardet
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from metriclab.errors import InputError
 from metriclab.reading.formats.grid import table_from_grid
 from metriclab.reading.limits import check_shape
+from metriclab.reading.options import SEPARATOR_NAMES, Options
 from metriclab.reading.table import Table
 
 # With more code pages on offer, a table's few Western accents are often taken for another script.
@@ -24,15 +28,32 @@ _SAMPLE_BYTES = 2_000_000
 _BLOCK_BYTES = 16_000_000
 
 
-def read_delimited(content: bytes, name: str, origin: str, encoding: str | None) -> Table:
-    content, notes = _as_utf8(content, origin, encoding)
-    separator = _separator(content, spaces_too=".csv" not in origin.lower())
+class _StrayQuote(InputError):
+    pass
+
+
+def read_delimited(
+    content: bytes, suffix: str, name: str, origin: str, options: Options, header: int | None = None
+) -> Table:
+    """`header` is what the format declares; the options overrule it."""
+    content, notes = _as_utf8(content, origin, options.encoding)
+    separator = options.for_table("separator", name, origin) or _separator(content, suffix)
+    separator = SEPARATOR_NAMES.get(separator, separator)
     if separator == " ":
-        content = re.sub(rb"(?m)^[#%].*|^ +| +(?= )", b"", content)
+        content = re.sub(rb"(?m)^[#%].*|^ +| +(?= )", b"", content.replace(b"\t", b" "))
     elif (padded_quote := separator.encode() + b' "') in content:
         opening = re.escape(padded_quote) + rb'(?=[^",;\t\r\n])'
         content = re.sub(opening, separator.encode() + b'"', content)
-    return table_from_grid(_grid(content, separator, origin), name, origin, separator, notes)
+    try:
+        grid = _grid(content, separator, origin, quote='"')
+    except _StrayQuote:
+        if separator != "\t":
+            raise
+        grid = _grid(content, separator, origin, quote=False)  # few programs quote between tabs
+        notes += (f"{origin} has quotes that do not pair up, so all were kept as text.",)
+    given = options.for_table("header", name, origin)
+    header = header if given is None else given
+    return table_from_grid(grid, name, origin, header_row=header, separator=separator, notes=notes)
 
 
 def as_utf8_text(content: bytes, origin: str, encoding: str | None) -> str:
@@ -64,12 +85,20 @@ def _first_lines(content: bytes) -> list[str]:
     return list(islice(filter(str.strip, text), _SNIFFED_LINES))
 
 
-def _separator(content: bytes, spaces_too: bool) -> str:
+def _separator(content: bytes, suffix: str) -> str:
     lines = _first_lines(content)
+    if spaces_too := suffix != ".csv":
+        lines = [line for line in lines if line[0] not in "#%"] or lines
+    tabs = {line.count("\t") for line in lines}
+    if suffix in (".tsv", ".tab") or (len(tabs) == 1 and min(tabs) and _is_tabbed(lines[0])):
+        return "\t"
     share = max(1, _SNIFFED_CHARACTERS * len(lines) // max(1, sum(map(len, lines))))
     sample = "\n".join(line.rstrip("\n")[:_SNIFFED_CHARACTERS] for line in lines[-share:])
     sample = re.sub(r"[\0'~]", "", sample)  # the sniffer fails on NUL, and takes these for quotes
-    separators = [mark for mark in ",;\t|" if mark in sample] or [" "] * spaces_too or [","]
+    marks = [mark for mark in ",;\t|" if mark in sample]
+    if spaces_too and marks and not any(mark in lines[0] + lines[-1] for mark in marks):
+        marks = []  # they belong to a few cells
+    separators = marks or [" "] * spaces_too or [","]
     if len(separators) == 1:
         return separators[0]
     import clevercsv  # slow to import, and most files need no sniffing
@@ -78,13 +107,19 @@ def _separator(content: bytes, spaces_too: bool) -> str:
     return (dialect and dialect.delimiter) or separators[0]
 
 
-def _grid(content: bytes, separator: str, origin: str) -> list[pa.ChunkedArray]:
+def _is_tabbed(line: str) -> bool:
+    """Whether its tabs part cells, and do not merely pad those between commas."""
+    return not re.search(r"[,;|]\t|\t[,;|]|\t$", line.rstrip("\n")) and '"' not in line
+
+
+def _grid(content: bytes, separator: str, origin: str, quote: str | bool) -> list[pa.ChunkedArray]:
     """Every row of the file, as columns of text. A row that ends early has nulls after its end."""
     lines = _first_lines(content)
     if not lines:
         return []
     check_shape(origin, 1, max(line.count(separator) for line in lines) + 1)
-    widths = Counter(map(len, csv.reader(reversed(lines), delimiter=separator)))
+    dialect: dict[str, Any] = {"delimiter": separator, "quotechar": quote or None}
+    widths = Counter(map(len, _rows(reversed(lines), dialect)))
     width = widths.most_common(1)[0][0]
     check_shape(origin, content.count(b"\n") or content.count(b"\r"), width)
 
@@ -101,6 +136,7 @@ def _grid(content: bytes, separator: str, origin: str) -> list[pa.ChunkedArray]:
         pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK_BYTES),
         pyarrow.csv.ParseOptions(
             delimiter=separator,
+            quote_char=quote,
             newlines_in_values=True,
             ignore_empty_lines=False,
             invalid_row_handler=set_aside,
@@ -109,14 +145,44 @@ def _grid(content: bytes, separator: str, origin: str) -> list[pa.ChunkedArray]:
     )
     last = len(grid) + len(uneven) - 1
     last_text = uneven.get(last) or grid.columns[-1][-1].as_py()
-    if re.search(r"[\r\n]", last_text) and content.count(b'"') % 2:
-        raise InputError(f"{origin}, row {last + 1} opens a quote that never closes. Remove it.")
-    return (_with_rows(grid, uneven, separator, origin) if uneven else grid).columns
+    if quote and re.search(r"[\r\n]", last_text) and content.count(b'"') % 2:
+        raise _StrayQuote(f"{origin}, row {last + 1} opens a quote that never closes. Remove it.")
+    if uneven:
+        grid = _with_rows(grid, uneven, dialect, origin)
+    if quote and b'"' in content and len(grid) < content.rstrip().count(b"\n") + 1:
+        _check_no_rows_swallowed(grid, separator, width, origin)
+    return grid.columns
 
 
-def _with_rows(grid: pa.Table, texts: dict[int, str], separator: str, origin: str) -> pa.Table:
+def _rows(lines: Iterable[str], dialect: dict[str, Any]) -> list[list[str]]:
+    csv.field_size_limit(max(csv.field_size_limit(), _BLOCK_BYTES))
+    return [next(csv.reader([line], **dialect)) for line in lines]
+
+
+def _check_no_rows_swallowed(grid: pa.Table, separator: str, width: int, origin: str) -> None:
+    """Two stray quotes make one cell of the rows between them: each of its lines is a whole row."""
+    for cells in grid.columns:
+        rows = np.flatnonzero(np.asarray(pc.match_substring(cells, "\n").fill_null(False)))
+        texts = cells.take(rows[:_SNIFFED_LINES]).to_pylist()
+        counts = [[line.count(separator) for line in text.split("\n")] for text in texts]
+        if counts and width > 1 and all(_are_whole_rows(c, width, separator) for c in counts):
+            raise _StrayQuote(
+                f"{origin}, row {rows[0] + 1} opens a quote that closes {len(counts[0]) - 1:,} "
+                "lines further down, so the rows between would be lost. Remove the stray quotes."
+            )
+
+
+def _are_whole_rows(counts: list[int], width: int, separator: str) -> bool:
+    first, *between, last = counts
+    is_telling = separator != "," or sum(counts) > 2  # a letter's first line ends in a comma too
+    return is_telling and set(between or [first + last]) == {width - 1}
+
+
+def _with_rows(
+    grid: pa.Table, texts: dict[int, str], dialect: dict[str, Any], origin: str
+) -> pa.Table:
     """Put the rows of another width back in their places."""
-    rows = [next(csv.reader([text], delimiter=separator)) for text in texts.values()]
+    rows = _rows(texts.values(), dialect)
     width, height = max(map(len, rows)), len(grid) + len(rows)
     check_shape(origin, height, width)
     uneven = {

@@ -5,29 +5,41 @@ import zipfile
 from typing import Any
 
 import pyarrow as pa
-from python_calamine import CalamineWorkbook
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+from metriclab.arrays import Bools
 from metriclab.phrases import quoted
 from metriclab.reading import limits
-from metriclab.reading.formats.frames import cell_text
+from metriclab.reading.formats.frames import cell_text, typed_numbers
 from metriclab.reading.formats.grid import table_from_grid
 from metriclab.reading.formats.sheet_layout import SheetLayout, ods_layouts, xlsx_layout
+from metriclab.reading.options import Options
 from metriclab.reading.table import Table
 
 
 def read_workbook(
-    content: bytes, name: str, origin: str, allowance: limits.UnpackingAllowance
+    content: bytes, name: str, origin: str, allowance: limits.UnpackingAllowance, options: Options
 ) -> list[Table]:
     ods = _survey(content, origin, allowance) if content.startswith(b"PK") else {}
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
     limits.check_table_count(origin, len(workbook.sheet_names))
-    sheets = {s: rows for s in workbook.sheet_names if (rows := _rows(workbook, s, ods.get(s)))}
-    return [
-        table_from_grid(
-            _grid(rows), sheet if len(sheets) > 1 else name, f"{origin}, sheet {quoted(sheet)}"
-        )
-        for sheet, rows in sheets.items()
-    ]
+    sheets, tables = {}, []
+    for sheet in workbook.sheets_metadata:
+        where = f"{origin}, sheet {quoted(sheet.name)}"
+        if sheet.visible != SheetVisibleEnum.Visible:
+            tables.append(Table.unread(where, "is hidden"))
+        elif sheet.typ == SheetTypeEnum.WorkSheet and (
+            rows := _rows(workbook, sheet.name, ods.get(sheet.name))
+        ):
+            sheets[sheet.name] = where, rows
+        else:
+            tables.append(Table.unread(where, "has no cells"))
+    for title, (where, rows) in sheets.items():
+        title = title if len(sheets) > 1 else name
+        grid, typed = _grid(rows)
+        header_row = options.for_table("header", title, origin)
+        tables.append(table_from_grid(grid, title, where, header_row=header_row, typed=typed))
+    return tables
 
 
 def _rows(workbook: CalamineWorkbook, name: str, ods: SheetLayout | None) -> list[list[Any]]:
@@ -41,15 +53,14 @@ def _rows(workbook: CalamineWorkbook, name: str, ods: SheetLayout | None) -> lis
     return rows
 
 
-def _grid(rows: list[list[Any]]) -> list[pa.ChunkedArray]:
+def _grid(rows: list[list[Any]]) -> tuple[list[pa.ChunkedArray], dict[int, Bools]]:
     """One stray cell makes many blank columns, so those share an array."""
-    blank = pa.chunked_array([[""] * len(rows)])
-    return [
-        blank
-        if column.count("") == len(column)
-        else pa.chunked_array([list(map(cell_text, column))], pa.string())
-        for column in zip(*rows, strict=True)
-    ]
+    grid, typed = [pa.chunked_array([[""] * len(rows)])] * len(rows[0]), {}
+    for place, column in enumerate(zip(*rows, strict=True)):
+        if column.count("") < len(column):
+            grid[place] = pa.chunked_array([list(map(cell_text, column))], pa.string())
+            typed[place] = typed_numbers(column)
+    return grid, typed
 
 
 def _survey(

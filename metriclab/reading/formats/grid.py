@@ -2,15 +2,15 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from metriclab.arrays import Ints
+from metriclab.arrays import Bools, Ints
 from metriclab.errors import InputError
 from metriclab.phrases import counted, quoted
-from metriclab.reading.numbers import is_number
+from metriclab.reading.formats.header import is_header
 from metriclab.reading.table import Table, is_filled, tidy
 
 _ROWS_SEARCHED = 50
@@ -21,10 +21,17 @@ def table_from_grid(
     grid: list[pa.ChunkedArray],
     name: str,
     origin: str,
+    *,
+    header_row: int | None,
     separator: str | None = None,
     notes: tuple[str, ...] = (),
+    typed: Mapping[int, Bools] | None = None,
 ) -> Table:
-    """`grid` holds columns of text, null where a row ended early. It is emptied, to save memory."""
+    """`grid` holds columns of text, null where a row ended early. It is emptied, to save memory.
+
+    `header_row` counts from 1; 0 means that there is none, and None that it must be found.
+    `typed` marks, by the column's place, the cells that the file types as numbers.
+    """
     lengths = sum(np.asarray(column.is_valid(), dtype=np.int32) for column in grid)
     columns, counts = {}, np.zeros(len(grid[0]) if grid else 0, dtype=np.int32)
     for place in range(len(grid)):
@@ -38,7 +45,14 @@ def table_from_grid(
         return Table(name=name, origin=origin, columns={}, row_numbers=rows)
 
     lengths = np.asarray(lengths)
-    top = _header_place(_cells(columns, rows[:_ROWS_SEARCHED]))
+    if not header_row:
+        # A preamble of any length is passed over by starting near the first full row.
+        top = max(0, int((counts[rows] > counts.max() / 2).argmax()) - _ROWS_SEARCHED // 2)
+        top += _header_place(_cells(columns, rows[top : top + _ROWS_SEARCHED]))
+    elif header_row - 1 in rows:
+        top = int(np.searchsorted(rows, header_row - 1))
+    else:
+        raise InputError(f"{origin}, row {header_row} is empty. Correct the option 'header'.")
     end = len(rows) - _footer_length(rows[top:], counts, lengths, len(columns))
     end -= end - top > 3 and _ends_in_totals(columns, rows[top + 1 : end])
     for side, skipped in (("above", rows[:top]), ("below", rows[end:])):
@@ -50,7 +64,10 @@ def table_from_grid(
 
     header = dict(zip(columns, _cells(columns, rows[top : top + 1])[0], strict=True))
     width = lengths[rows[top]]
-    has_header = _is_header(header, columns, rows[top + 1 : end])
+    has_header = bool(header_row)
+    if header_row is None:
+        below = [_select(cells, rows[top + 1 : end]) for cells in columns.values()]
+        has_header = is_header(list(header.values()), below)
     rows = rows[top + has_header : end]
     if not has_header:
         header = dict.fromkeys(header, "")
@@ -58,7 +75,7 @@ def table_from_grid(
     if short := int((lengths[rows] <= max((p for p in header if header[p]), default=0)).sum()):
         notes += (f"{origin}: {counted(short, 'row')} ended early; the rest was taken as blank.",)
 
-    titles, body = [], []
+    titles, first_row, body, masks = [], [], [], []
     for place, title in header.items():
         cells = _select(columns.pop(place), rows)
         if not title and not (filled := is_filled(cells)).any():
@@ -69,21 +86,28 @@ def table_from_grid(
                 f"quotes round any value that contains {separator!r}, or name every column."
             )
         titles.append(" ".join(title.split()) or f"column {place + 1}")
+        first_row.append(title)
         body.append(cells)
+        masks.append(typed[place][rows] if typed and place in typed else np.zeros(0, dtype=bool))
+    named = named_columns(origin, titles, body)
     return Table(
         name=name,
         origin=origin,
-        columns=named_columns(origin, titles, body),
+        columns=named,
+        typed={title: mask for title, mask in zip(named, masks, strict=True) if mask.any()},
         row_numbers=rows + 1,
         notes=notes,
         separator=separator,
         has_header=has_header,
+        first_row=tuple(first_row),
     )
 
 
 def named_columns(
     origin: str, titles: list[str], columns: list[pa.ChunkedArray]
 ) -> dict[str, pa.ChunkedArray]:
+    if 2 <= len(titles) <= 3 and titles[0] == titles[1]:  # the two ends of a link
+        titles = [f"{titles[0]} 1", f"{titles[0]} 2", *titles[2:]]
     for title, count in Counter(titles).most_common(1):
         if count > 1:
             raise InputError(
@@ -113,24 +137,6 @@ def _header_place(rows: list[tuple[str, ...]]) -> int:
     counts = filled.sum(axis=1)
     spans = (counts > max(2, width / 2)) | (filled[:, -1] & (counts >= width - 1))
     return int(spans.argmax())
-
-
-def _is_header(header: dict[int, str], columns: dict[int, pa.ChunkedArray], body: Ints) -> bool:
-    """A first row is data if each of its cells is a number or comes again further down."""
-    titles = [title for title in header.values() if title]
-    if len(titles) > 2 and titles == [str(place) for place in range(len(titles))]:
-        return True  # a data frame's default column names
-    words = [(place, title) for place, title in header.items() if title and not is_number(title)]
-    if len(words) > 1 and len(titles) > 3:
-        return True
-    ends = list(columns)[:2]  # in an edge list, an id may come again in either column
-    return not all(
-        any(
-            pc.index(_select(columns[other], body), word).as_py() >= 0
-            for other in (ends if place in ends else [place])
-        )
-        for place, word in words
-    )
 
 
 def _footer_length(rows: Ints, counts: Ints, lengths: Ints, width: int) -> int:

@@ -1,117 +1,69 @@
-"""A visitor's uploaded files, and how they are read. Held in that visitor's session alone."""
-
-from dataclasses import dataclass, field
-from typing import Any
+"""The uploader, and the list of a visitor's files."""
 
 import streamlit as st
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from metriclab.data.dataset import Dataset
-from metriclab.errors import InputError
-from metriclab.reading.assembly import assemble
-from metriclab.reading.files import File, read_tables
-from metriclab.reading.layout import Layout, choose_layout
-from metriclab.reading.options import LINK_ROLES, ROLES, ROLES_FOR_MANY_COLUMNS
-from metriclab.reading.table import Table
-from metriclab.ui.widgets import datasets
+from metriclab.reading.files import File
+from metriclab.reading.formats.dispatch import FORMAT_NAMES
+from metriclab.ui.upload.upload import Upload
 from metriclab.ui.widgets.text import code_span
-
-_ROLES_THAT_SHAPE_LINKS = {"source", "target", "group", "relation", "link"}
-
-
-@dataclass
-class Upload:
-    """Outlives the uploader widget, which forgets its files on a page switch."""
-
-    files: list[File]
-    options: dict[str, Any] = field(default_factory=dict)  # keywords of `load`
-    tables: list[Table] = field(default_factory=list)
-    layout: Layout | None = None
-    data: Dataset | None = None  # the last that loaded
-    error: str | None = None
-
-    @property
-    def title(self) -> str:
-        first, *others = (file.name for file in self.files)
-        return f"{first} + {len(others)} more" if others else first
-
-    def load(self) -> None:
-        """Read the files as the options say and, if that works, put the result to use."""
-        options = dict(self.options)
-        encoding = options.pop("encoding", None)
-        self.layout = None
-        try:
-            self.tables = self.tables or read_tables(self.files, encoding)
-            roles, entities = options.pop("roles", None), options.pop("entities", None)
-            self.layout = choose_layout(self.tables, roles, entities)
-            self.data = assemble(self.layout, **options)
-        except InputError as error:
-            self.error = str(error)
-        else:
-            self.error = None
-            self.use()
-
-    def use(self) -> None:
-        if self.data is not None:
-            arguments = [repr([file.name for file in self.files])]
-            arguments += [f"{name}={value!r}" for name, value in self.options.items()]
-            datasets.adopt(self.data, self.title, f"metriclab.load({', '.join(arguments)})")
-
-    def set_option(self, name: str, value: Any) -> None:
-        """An empty value leaves the option to be guessed."""
-        if name in ("encoding", "entities"):  # the columns that other options name may be gone
-            self.options = {k: v for k, v in self.options.items() if k in ("encoding", "decimal")}
-        if name == "encoding":
-            self.tables = []
-        self.options = {k: v for k, v in (self.options | {name: value}).items() if v}
-        self.load()
-
-    def set_role(self, table: Table, column: str, old: str, new: str) -> None:
-        earlier, prefix = dict(self.options), f"{table.name}."
-        if "label" in (old, new):
-            self.options.pop("bins", None)
-        if _ROLES_THAT_SHAPE_LINKS & {old, new}:
-            self.options.pop("directed", None)
-        # The column takes a single role over from another. If it turns the table from entities
-        # into links or back, the table's other corrections lapse too.
-        for lapsed in (() if new in ROLES_FOR_MANY_COLUMNS else (new,), (*ROLES, *LINK_ROLES)):
-            roles = {
-                key: role
-                for key, role in earlier.get("roles", {}).items()
-                if not (key.startswith(prefix) and role in lapsed)
-            }
-            self.set_option("roles", roles | {prefix + column: new})
-            if self.layout is not None:
-                return
-        st.toast(code_span(self.error))
-        self.options = earlier
-        self.load()
-
-    def set_direction(self, relation: str, directed: bool) -> None:
-        self.set_option("directed", self.options.get("directed", {}) | {relation: directed})
 
 
 def file_uploader() -> Upload | None:
-    """Draw the uploader, and return what this visitor has uploaded."""
+    """Draw the uploader and the files, and return what this visitor has uploaded."""
+    upload: Upload | None = st.session_state.get("upload")
     st.file_uploader(
-        "A table with a row for each thing, and any lists of links: CSV, TSV, Excel, Parquet, "
-        "SQLite, GraphML, GML or Pajek, also zipped",
+        "Add more files, or replace one by a file of the same name"
+        if upload
+        else f"A table, network or database, in one file or several: {FORMAT_NAMES}; also zipped",
         accept_multiple_files=True,
-        key="uploaded_files",
-        on_change=_read_uploaded_files,
+        key=_uploader_key(),
+        on_change=_take_files,
         help="Files are kept in memory, for this browser tab only.",
     )
-    return st.session_state.get("upload")
+    if upload is None:
+        return None
+    with st.container(horizontal=True, vertical_alignment="center", key="files"):
+        st.caption("Your files:", width="content")
+        for file in upload.files:
+            st.button(
+                code_span(file.name),
+                f"remove {file.name}",
+                "Remove this file",
+                on_click=_remove,
+                args=[file.name],
+                icon=":material/close:",
+                icon_position="right",
+            )
+        if len(upload.files) > 1:
+            names = [file.name for file in upload.files]
+            st.button(
+                "Remove all", "remove all files", on_click=_remove, args=names, type="tertiary"
+            )
+    return upload
 
 
-def _read_uploaded_files() -> None:
-    files = [File(file.name, file.getvalue()) for file in st.session_state.uploaded_files]
-    earlier = st.session_state.pop("upload", None)
-    if not files:
+def _uploader_key() -> str:
+    return f"uploader {st.session_state.get('uploads_taken', 0)}"
+
+
+def _take_files() -> None:
+    """Move the files out of the widget and start an empty one, so that they are listed once."""
+    taken = st.session_state.get(_uploader_key()) or []
+    if not taken:
         return
-    is_addition = earlier is not None and all(file in files for file in earlier.files)
-    upload = Upload(files, dict(earlier.options) if is_addition else {})
-    upload.load()
-    if upload.layout is None and upload.options:  # the earlier corrections no longer fit
-        upload = Upload(files)
-        upload.load()
-    st.session_state.upload = upload
+    st.session_state.uploads_taken = st.session_state.get("uploads_taken", 0) + 1
+    files = [File(file.name, file.getvalue()) for file in taken]
+    context = get_script_run_ctx()
+    if context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
+        for file in taken:  # or Streamlit would hold even a removed file until the tab closes
+            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
+    st.session_state.setdefault("upload", Upload()).add(files)
+
+
+def _remove(*names: str) -> None:
+    if (upload := st.session_state.get("upload")) is not None:
+        upload.remove(*names)
+        if not upload.files:
+            del st.session_state["upload"]

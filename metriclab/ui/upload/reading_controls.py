@@ -10,11 +10,11 @@ from metriclab.data.dataset import RelationalData
 from metriclab.data.relations import Links
 from metriclab.data.report import has_many_numeric_classes
 from metriclab.phrases import counted
-from metriclab.reading.guessing import Roles
-from metriclab.reading.layout import Layout
-from metriclab.reading.options import LINK_ROLES, ROLES
-from metriclab.reading.table import Table
-from metriclab.ui.upload.files import Upload
+from metriclab.reading.files import table_name
+from metriclab.reading.options import DATE_ORDERS, ROLES, SIDE_ROLES
+from metriclab.reading.schema.schema import Schema
+from metriclab.reading.table import Roles, Table, column_with, link_ends
+from metriclab.ui.upload.upload import Upload
 from metriclab.ui.widgets.text import code_span
 
 _MEANINGS = {
@@ -32,8 +32,19 @@ _MEANINGS = {
     "target": "where a link ends",
     "group": "what the id belongs to",
     "weight": "a link's strength",
+    "key": "what other tables call this row",
 }
-_LINK_MEANINGS = _MEANINGS | {"id": "an entity's id", "relation": "the kind of link"}
+_SIDE_MEANINGS = _MEANINGS | {"id": "an entity's id"}
+_LINK_MEANINGS = _SIDE_MEANINGS | {"relation": "the kind of link"}
+_SEPARATORS = {
+    None: "Guess",
+    ",": "Comma",
+    ";": "Semicolon",
+    "tab": "Tab",
+    "|": "Bar",
+    "space": "Spaces",
+}
+_HEADERS = {None: "Guess", 0: "None"} | {row: f"Row {row}" for row in range(1, 201)}
 _ENCODINGS = {
     None: "Guess",
     "utf-8": "UTF-8",
@@ -53,16 +64,22 @@ _COLUMNS_SHOWN = 14
 def reading_controls(upload: Upload) -> None:
     # Streamlit keeps every callback that it was ever given, so none may refer to the upload.
     st.session_state["on_choice"] = {}
-    if upload.error is not None:  # the remedy is often here, so it comes first
-        _options(upload)
-    if upload.layout is not None:
+    is_faulty = upload.error is not None and not upload.choices
+    if is_faulty:  # the remedy is often here, so it comes first
+        _options(upload, expanded=True)
+    if upload.schema is not None:
         st.subheader("What each column is")
         st.caption("Guessed from names and values. A change takes effect at once.")
+    if upload.schema is not None or "entities" in upload.options:
+        with st.container(horizontal=True):
+            _entities(upload)
+            _label(upload)
+    if upload.schema is not None:
         _bins(upload)
-        _tables(upload, upload.layout)
+        _tables(upload, upload.schema)
         _directions(upload)
-    if upload.error is None:
-        _options(upload)
+    if not is_faulty:
+        _options(upload, expanded=False)
 
 
 def _choose(
@@ -74,15 +91,15 @@ def _choose(
     **style: Any,
 ) -> None:
     """A select box that always shows `value`: the upload holds the state, not the widget."""
-    values = list(choices)
+    values, titles = list(choices), list(choices.values())
     st.session_state[key] = values.index(value)  # by place, since None would mean no choice
-    st.session_state["on_choice"][key] = on_choice
+    st.session_state["on_choice"][key] = lambda place: on_choice(values[place])
     st.selectbox(
         label,
         range(len(values)),
-        format_func=lambda place: choices[values[place]],
+        format_func=titles.__getitem__,
         key=key,
-        on_change=lambda: st.session_state["on_choice"][key](values[st.session_state[key]]),
+        on_change=lambda: st.session_state["on_choice"][key](st.session_state[key]),
         **style,
     )
 
@@ -92,22 +109,55 @@ def _option(upload: Upload, name: str, label: str, choices: Mapping[Any, str], h
     _choose(label, f"reading {name}", choices, upload.options.get(name), on_choice, help=help)
 
 
-def _tables(upload: Upload, layout: Layout) -> None:
-    if len(upload.tables) > 1 or layout.entities is None or "entities" in upload.options:
-        guess = "none, only links" if layout.entities is None else layout.entities.origin
+def _entities(upload: Upload) -> None:
+    main = upload.schema.entities if upload.schema is not None else None
+    tables = [table for table in upload.tables if table.columns]
+    if len(tables) > 1 or main is None or "entities" in upload.options:
+        guess = "none, only links" if main is None else main.name
         choices: dict[str | None, str] = {
             None: "Guess" if "entities" in upload.options else f"{guess} (guessed)"
         }
-        choices |= {table.name: table.origin for table in upload.tables}
+        choices |= {table.name: table.name for table in tables}
         help = "The table with one row for each thing that you want to classify."
         _option(upload, "entities", "Table of entities", choices, help)
-    if layout.entities is not None:
+
+
+def _label(upload: Upload) -> None:
+    if upload.schema is None or (main := upload.schema.entities) is None:
+        return
+    tables = [t for t in upload.schema.roles if t is main or upload.schema.describes_entities(t)]
+    labels = [
+        (t, c) for t, roles in upload.schema.roles.items() if (c := column_with(roles, "label"))
+    ]
+    columns = dict.fromkeys(
+        [(table, column) for table in tables for column in table.columns] + labels
+    )
+    choices: dict[tuple[Table, str | None], str] = {(main, None): "(no classes)"}
+    choices |= {(t, c): c if t is main else f"{t.name}.{c}" for t, c in columns}
+    _choose(
+        "Column of classes",
+        "reading label",
+        choices,
+        next(iter(labels), (main, None)),
+        lambda chosen: upload.set_label(*chosen),
+        help="The label: what is to be learned and predicted.",
+    )
+
+
+def _tables(upload: Upload, schema: Schema) -> None:
+    if schema.entities is not None:
         roles = ROLES if "entities" in upload.options else (*ROLES, "source", "target")
         choices = {role: f"{role}: {_MEANINGS[role]}" for role in roles}
-        _roles(upload, layout.entities, layout.roles, choices, expanded=True)
-    for table, current in layout.others.items():
-        choices = {role: f"{role}: {_LINK_MEANINGS[role]}" for role in LINK_ROLES}
-        _roles(upload, table, current, choices, expanded=len(layout.others) < 3)
+        _roles(upload, schema.entities, schema.roles[schema.entities], choices, expanded=True)
+    for table in sorted(schema.others, key=lambda table: not schema.is_used(table)):
+        meanings = _LINK_MEANINGS if link_ends(schema.roles[table]) else _SIDE_MEANINGS
+        choices = {role: f"{role}: {meanings[role]}" for role in SIDE_ROLES}
+        _roles(upload, table, schema.roles[table], choices, expanded=len(schema.others) < 3)
+
+
+def _set_role(upload: Upload, table: Table, column: str, old: str, new: str) -> None:
+    if error := upload.set_role(table, column, old, new):
+        st.toast(code_span(error))
 
 
 def _roles(
@@ -127,7 +177,7 @@ def _roles(
                     f"role {table.name}.{column}",
                     choices,
                     roles[column],
-                    partial(upload.set_role, table, column, roles[column]),
+                    partial(_set_role, upload, table, column, roles[column]),
                     label_visibility="collapsed",
                 )
             values = " · ".join(table.sample(column).unique()[:3].to_pylist())
@@ -158,14 +208,38 @@ def _directions(upload: Upload) -> None:
                 f"direction {name}",
                 {False: "symmetric: a link joins both ends", True: "directed: source to target"},
                 relation.directed,
-                partial(upload.set_direction, name),
+                partial(upload.set_entry, "directed", name),
                 help="Guessed to be directed if some pairs are listed both ways and others not.",
             )
 
 
-def _options(upload: Upload) -> None:
-    expander = st.expander("Reading options", expanded=upload.error is not None)
-    with expander, st.container(horizontal=True):
+def _options(upload: Upload, expanded: bool) -> None:
+    with st.expander("Reading options", expanded=expanded):
+        _options_of_all_files(upload)
+        _options_of_one_table(upload)
+
+
+def _options_of_one_table(upload: Upload) -> None:
+    names = [table.name for table in upload.tables if table.first_row]
+    if not upload.tables:  # they could not be read; "" stands for every table
+        names = [*(table_name(file.name) for file in upload.files), ""]
+    if not names:
+        return
+    with st.container(horizontal=True):
+        name = names[0]
+        if len(names) > 1:
+            name = st.selectbox("Table", names, format_func=lambda name: name or "(all)")
+        for option, label, choices in (
+            ("separator", "Separator", _SEPARATORS),
+            ("header", "Header", _HEADERS),
+        ):
+            value = upload.options.get(option, {}).get(name)
+            on_choice = partial(upload.set_entry, option, name)
+            _choose(label, f"reading {option}", choices, value, on_choice)
+
+
+def _options_of_all_files(upload: Upload) -> None:
+    with st.container(horizontal=True):
         _option(
             upload,
             "unknown_ids",
@@ -180,4 +254,7 @@ def _options(upload: Upload) -> None:
             {None: "Guess", ".": "Point: 1,234.5", ",": "Comma: 1.234,5"},
             "Needed only where every number in a column reads either way, as 1,234 does.",
         )
+    with st.container(horizontal=True):
+        orders = {None: "Guess"} | dict(zip(DATE_ORDERS, ("31/12/2024", "12/31/2024"), strict=True))
+        _option(upload, "dates", "Dates", orders, "Needed only where all read either way.")
         _option(upload, "encoding", "Encoding", _ENCODINGS, "Change it if letters look wrong.")

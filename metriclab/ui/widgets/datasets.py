@@ -26,6 +26,13 @@ def adopt(data: Dataset, title: str, load_call: str) -> None:
     forget_pages()
 
 
+def forget_own() -> None:
+    """The upload is gone, so every page returns to the data that it had before."""
+    if st.session_state.pop("own_workspace", None) is not None:
+        st.session_state.pop("data_name", None)
+        forget_pages()
+
+
 def choose_data(state: PageState, fallback: str = FIRST_SAMPLE, tasks: bool = True) -> Workspace:
     """The data set selector. Changing it resets the page's other settings."""
     own = _own_workspace()

@@ -1,0 +1,144 @@
+"""A table's columns as features: numbers, categories or text."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy import sparse
+
+from metriclab.arrays import Ints
+from metriclab.data.report import MANY_VALUES
+from metriclab.phrases import listing
+from metriclab.reading import limits
+from metriclab.reading.categories import read_categories
+from metriclab.reading.lists import list_kind, read_vectors
+from metriclab.reading.numbers import NumberReader, holds_numbers
+from metriclab.reading.options import FEATURE_ROLES, Options
+from metriclab.reading.table import Roles, Table
+from metriclab.reading.times import date_order, read_times, time_kind
+
+Columns = dict[str, Any]  # float arrays, Categoricals and arrays of str, by name
+
+_TOLD = {
+    "date": "Dates in {origin}, as days since 1970: {columns}.",
+    "duration": "Durations in {origin}, as seconds: {columns}.",
+    "vector": "Vectors in {origin}, a feature for each number: {columns}.",
+    "typed text": "Typed as text in {origin}, so read as categories: {columns}. For numbers, give "
+    "the role 'feature'.",
+}
+
+
+class FeatureReader:
+    """Reads one table. `kinds` says how, and is taken from `earlier` where that knows a column."""
+
+    def __init__(self, table: Table, options: Options, earlier: Mapping[str, Any]) -> None:
+        self.numbers = NumberReader(table, options.decimal, earlier.get("decimal"))
+        self.kinds: dict[str, dict[str, Any]] = {}
+        self._table, self._options, self._earlier = table, options, earlier.get("kinds", {})
+        self._notes: list[str] = []
+
+    @property
+    def record(self) -> dict[str, Any]:
+        marks = self.numbers.marks_used
+        return {"kinds": self.kinds, "decimal": marks.pop() if len(marks) == 1 else None}
+
+    @property
+    def notes(self) -> list[str]:
+        table, told = self._table, dict[str, list[str]]()
+        for column, how in self.kinds.items():
+            is_typed = how["kind"] == "category" and column in table.words
+            kind = "typed text" if is_typed and holds_numbers(table.sample(column)) else how["kind"]
+            told.setdefault(kind, []).append(column)
+        sentences = (
+            _TOLD[k].format(origin=table.origin, columns=listing(told[k]))
+            for k in told
+            if k in _TOLD
+        )
+        return [*self._notes, *self.numbers.notes, *sentences]
+
+    def read(self, roles: Roles) -> Columns:
+        columns: Columns = {}
+        for column, role in roles.items():
+            if role in FEATURE_ROLES:
+                columns |= self._read(column, role)
+                limits.check_shape(
+                    f"{self._table.origin}, unpacked,", len(self._table), len(columns)
+                )
+        return columns
+
+    def _read(self, column: str, role: str) -> Columns:
+        table, earlier = self._table, self._earlier.get(column, {})
+        kind = earlier.get("kind") if role == "feature" else role
+        how = self.kinds[column] = {}
+        if kind in (None, "number") and not table.is_vector(column):
+            values = self.numbers.read(column, required=kind is not None)
+            if values is not None:
+                how["kind"] = None if np.isnan(values).all() else "number"
+                return {column: values}
+        if kind in (None, "number"):
+            is_vector = list_kind(table, column) == "vector" or table.is_vector(column)
+            kind = "vector" if is_vector else time_kind(table.sample(column)) or "category"
+        how["kind"] = kind
+        if kind == "vector":
+            vectors = read_vectors(table, column, earlier.get("width"))
+            how["width"] = vectors.shape[1]
+            return {f"{column}[{place}]": values for place, values in enumerate(vectors.T)}
+        if kind == "date":
+            order = self._options.dates or date_order(table, column, earlier.get("order"))
+            how["order"] = order or earlier.get("order")
+        if kind in ("date", "duration"):
+            return {column: read_times(table, column, kind, how.get("order"))}
+        if kind == "text":
+            cells = table.text(column)
+            return {column: pc.if_else(pc.equal(cells, ""), None, cells).to_pandas().array}
+        words = read_categories(table, column)
+        self._notes += words.notes
+        return {column: pd.Categorical.from_codes(words.codes, pd.Index(words.names, dtype="str"))}
+
+
+def gathered(values: Any, reach: sparse.csr_array) -> Any:
+    """For each entity, the mean, the most frequent value or all the text of the rows it reaches."""
+    if isinstance(values, np.ndarray):
+        known = ~np.isnan(values)
+        counts = reach @ known.astype(float)
+        return reach @ np.where(known, values, 0) / np.where(counts > 0, counts, np.nan)
+    if isinstance(values, pd.Categorical):
+        rows = np.flatnonzero(values.codes >= 0)
+        shape = len(values), max(1, len(values.categories))
+        counts = reach @ sparse.csr_array((np.ones(len(rows)), (rows, values.codes[rows])), shape)
+        cells = counts.tocoo()
+        order = np.lexsort((-cells.col, cells.data))  # the last that is written stays
+        codes = np.full(reach.shape[0], -1)
+        codes[cells.row[order]] = cells.col[order]
+        return pd.Categorical.from_codes(codes, values.categories).remove_unused_categories()
+    texts = pa.array(values).fill_null("").cast(pa.large_string())
+    size = int(np.asarray(pc.binary_length(texts))[reach.indices].sum())
+    remedy = "Give that text the role 'ignore'."
+    limits.check_limit("Text from another table", size, limits.MAX_JOINED_TEXT, "bytes", remedy)
+    lists = pa.LargeListArray.from_arrays(
+        reach.indptr.astype(np.int64),
+        pa.chunked_array([texts]).combine_chunks().take(reach.indices),
+    )
+    joined = pc.utf8_trim_whitespace(pc.binary_join(lists, pa.scalar(" ", pa.large_string())))
+    return pc.if_else(pc.equal(joined, ""), None, joined).to_pandas().array
+
+
+def reach_of(sources: Ints, targets: Ints, shape: tuple[int, int]) -> sparse.csr_array:
+    """1 where a source leads to a target. A negative place leads nowhere."""
+    kept = (sources >= 0) & (targets >= 0)
+    reach = sparse.csr_array((np.ones(kept.sum()), (sources[kept], targets[kept])), shape)
+    reach.data[:] = 1
+    return reach
+
+
+def check_expansion(features: Columns) -> None:
+    """A column of categories becomes one for each of its frequent values."""
+    widths = (
+        min(len(values.categories), MANY_VALUES) if isinstance(values, pd.Categorical) else 1
+        for values in features.values()
+    )
+    unit, remedy = "columns once each category has its own", "Remove some, or reduce them first."
+    limits.check_limit("The data set", sum(widths), limits.MAX_TERMS, unit, remedy)

@@ -1,0 +1,32 @@
+"""Weka's ARFF files, dense or sparse."""
+
+import re
+
+import arff
+import pandas as pd
+
+from metriclab.errors import InputError
+from metriclab.phrases import quoted
+from metriclab.reading.formats.frames import read_frame
+from metriclab.reading.limits import check_shape
+from metriclab.reading.table import Table
+
+_ATTRIBUTE = r"""(?im)^([ \t]*@attribute)\s+('[^']*'|"[^"]*"|[^\s{]+)\s*"""
+
+
+def read_arff(text: str, name: str, origin: str) -> Table:
+    text = re.sub(_ATTRIBUTE, r"\1 \2 ", text)
+    text = re.sub(rf"{_ATTRIBUTE}date\b.*", r"\1 \2 string", text)  # the library has no dates
+    width = len(re.findall(_ATTRIBUTE, text))
+    check_shape(origin, text.count("\n") - width, width)
+    try:
+        file = arff.loads(text)
+    except arff.ArffException as error:
+        raise InputError(
+            f"{origin} cannot be read as ARFF: {quoted(str(error))}. Correct that line, or save "
+            "the table as CSV."
+        ) from error
+    kinds = dict(file["attributes"])
+    frame = pd.DataFrame(file["data"], columns=list(kinds)).infer_objects()
+    words = [title for title, kind in kinds.items() if kind not in ("NUMERIC", "REAL", "INTEGER")]
+    return read_frame(frame, name, origin, words)

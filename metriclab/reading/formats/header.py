@@ -1,0 +1,61 @@
+"""Whether the first row of a table names its columns, or is a row like the others."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from metriclab.reading.numbers import NUMBER_GAPS, holds_numbers, is_number
+from metriclab.reading.table import name_key
+
+_COLUMNS_ASKED = 15  # at each end
+_ROWS_ASKED = 200
+_PLAIN_TITLES = {"id", "name", "label", "class", "source", "target", "from", "to", "group"}
+
+
+def is_header(titles: list[str], body: list[pa.ChunkedArray]) -> bool:
+    """A word above numbers makes a header. Numbers above numbers, and words that come again
+    further down, make a row of data."""
+    numbers = [float(title.replace(",", ".")) for title in titles if _is_plain_number(title)]
+    if len(numbers) > 2 and [t for t in titles if t] == [str(n) for n in range(len(numbers))]:
+        return True  # a data frame's default column names
+    words = [title for title in titles if title and not is_number(title)]
+    if not words and titles[0]:
+        return False
+    is_series = len(numbers) > 5 and (np.diff(numbers) > 0).all()  # years, or wavelengths
+    if is_series or _PLAIN_TITLES & set(map(name_key, words)):
+        return True
+
+    like_data, asked = 0, 0
+    for place in sorted(
+        {*range(len(titles))[:_COLUMNS_ASKED], *range(len(titles))[-_COLUMNS_ASKED:]}
+    ):
+        title, first = titles[place], body[place][:_ROWS_ASKED]
+        if not title or not len(first) or title.lower() in NUMBER_GAPS.to_pylist():
+            continue
+        asked += 1
+        if is_number(title):
+            like_data += 2 * _fits(title, first)  # it speaks for an id beside it too
+            continue
+        if holds_numbers(first) and not _recurs(title, [body[place]]):
+            return True
+        # In a list of links, an id may come again at either end.
+        like_data += _recurs(title, body if len(body) <= 3 else [body[place]])
+    return like_data <= asked / 2
+
+
+def _is_plain_number(text: str) -> bool:
+    return text.lstrip("+-").replace(",", ".").replace(".", "", 1).isdecimal()
+
+
+def _recurs(title: str, columns: list[pa.ChunkedArray]) -> bool:
+    return any(pc.index(cells, title).as_py() >= 0 for cells in columns)
+
+
+def _fits(title: str, cells: pa.ChunkedArray) -> bool:
+    """Whether a number lies near those below it, as a year above sales does not."""
+    texts = [title, *cells.to_pylist()]
+    values = np.array([float(t.replace(",", ".")) for t in texts if _is_plain_number(t)])
+    if len(values) < 2 or not _is_plain_number(title):
+        return holds_numbers(cells)
+    low, high = values[1:].min(), values[1:].max()
+    return bool(2 * low - high - 1 <= values[0] <= 2 * high - low + 1)

@@ -1,0 +1,103 @@
+"""Tables that show by themselves that they list links or memberships."""
+
+import pyarrow.compute as pc
+
+from metriclab.reading.numbers import holds_numbers
+from metriclab.reading.schema import names
+from metriclab.reading.table import Roles, Table, name_key, share_among, share_matching
+
+_MOST_KINDS = 50  # of link, in a column whose name only hints at them
+_DIRECTIONS = {"directed", "undirected", "mutual"}  # Gephi's "Type"
+
+
+def evident_link_roles(table: Table, alone: bool) -> Roles:
+    """The roles of its ends and details; nothing for any other table."""
+    declared = {column: role for column, role in table.roles.items() if role != "index"}
+    if {"target", "group"} & set(declared.values()):
+        return with_details(table, declared)
+    if names.has_own_name(table) or table.references or "label" in declared.values():
+        return {}
+    columns = [column for column in table.columns if table.roles.get(column) != "index"]
+    for pair in names.LINK_ENDS:
+        source, target = (table.named(end, f"{end}id") for end in pair)
+        if source and target:
+            roles = with_details(table, {source: "source", target: "target"})
+            is_named = pair == names.LINK_ENDS[0] and columns[:2] == [source, target]
+            if len(columns) - len(roles) < 2 + is_named or _overlap(table, source, target):
+                return roles
+    member, group = table.named("id"), table.named("group")
+    if member and group and not alone:
+        roles = with_details(table, {member: "id", group: "group"})
+        # Two columns and a row for each id are as likely to be the entities and their classes.
+        is_plain = len(roles) == len(columns) and not table.named(*names.LABELS)
+        if name_key(table.name) == "memberships" or (
+            is_plain and (len(roles) > 2 or not len(table) or not table.is_distinct(member))
+        ):
+            return roles
+    if 2 <= len(columns) <= 3 + (not table.has_header) and not table.named("id", *names.LABELS):
+        return _by_values(table, columns)
+    return {}
+
+
+def with_details(table: Table, roles: Roles) -> Roles:
+    """Add the columns that name each row's relation and give its weight."""
+    roles, is_links = dict(roles), "target" in roles.values()
+    for role, keys in names.LINK_DETAILS.items():
+        for column in filter(None, map(table.named, keys)):
+            is_free = column not in roles and role not in roles.values()
+            if is_free and (_names_relations(table, column) if role == "relation" else is_links):
+                roles[column] = role
+    if not table.has_header and is_links and len(table.columns) > 2:
+        third = list(table.columns)[2]
+        is_number = holds_numbers(table.sample(third))
+        if not (is_number and share_matching(table.sample(third), r"^\d{9,}$")):  # a time stamp
+            roles.setdefault(third, "weight" if is_number else "relation")
+    return roles
+
+
+def are_whole(table: Table, column: str) -> bool:
+    return share_matching(table.sample(column), r"^-?\d{1,18}$") == 1
+
+
+def _by_values(table: Table, columns: list[str]) -> Roles:
+    """Two columns that draw on one set of names. Numbers count only in a file without a header,
+    or one that is named as links."""
+    first, second, *rest = columns
+    if any(map(table.is_vector, columns)) or not len(table):
+        return {}
+    is_words = not holds_numbers(table.sample(first))
+    is_named = bool(names.LINK_TABLE.search(table.name))
+    if rest and not holds_numbers(table.sample(second)) and _overlap(table, first, rest[0]):
+        is_between = len(table.distinct(second)) < len(table) and not _overlap(table, first, second)
+        if is_between and (is_words or not table.has_header):
+            return {first: "source", second: "relation", rest[0]: "target"}
+    if is_words:
+        is_links = _overlap(table, first, second) * len(table.distinct(second)) > 2 - 2 * is_named
+    elif are_whole(table, first) and are_whole(table, second):
+        mutual = min(_overlap(table, first, second), _overlap(table, second, first))
+        if table.has_header:
+            is_links = is_named and mutual > 0.1 and not _are_different_keys(first, second)
+        else:
+            is_links = is_named or not rest or mutual > (0.3 if len(table) > 100 else 0.5)
+    else:
+        is_links = False
+    return with_details(table, {first: "source", second: "target"}) if is_links else {}
+
+
+def _are_different_keys(first: str, second: str) -> bool:
+    """As movieId and imdbId are, and user_a and user_b are not."""
+    return bool(names.ID.search(first) and names.stem(first)[:3] != names.stem(second)[:3]) and (
+        not names.ANOTHER_ENTITY.search(name_key(first + second))
+    )
+
+
+def _names_relations(table: Table, column: str) -> bool:
+    values = table.distinct(column)
+    if len(values) > _MOST_KINDS:
+        return name_key(column) in names.LINK_DETAILS["relation"][:3]
+    return not len(values) or not set(pc.utf8_lower(values).to_pylist()) <= _DIRECTIONS
+
+
+def _overlap(table: Table, first: str, second: str) -> float:
+    """The share of the second column's values that the first has too."""
+    return share_among(table.distinct(second), table.distinct(first))

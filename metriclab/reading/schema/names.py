@@ -1,0 +1,64 @@
+"""What the names of tables and columns suggest. All are given as `name_key`s."""
+
+import re
+from pathlib import PurePosixPath
+
+from metriclab.reading.table import Table, name_key
+
+OWN_TABLES = ("entities", "tasks")
+LABELS = ("label", "class", "target", "labels", "classes")
+# These outrank a column's place in the table.
+LIKELY_LABELS = (
+    *("y", "classlabel", "outcome", "category", "species", "survived", "diagnosis", "churn"),
+    *("churned", "attrition", "sentiment", "groundtruth", "gt", "mltarget", "nodelabel"),
+)
+KINDS = ("genre", "kind", "type", "variety")
+# These only settle a doubt between columns.
+POSSIBLE_LABELS = (*KINDS, "group", "team", "club", "community", "quality", "grade", "result")
+LINK_ENDS = (
+    *(("source", "target"), ("from", "to"), ("src", "dst"), ("source", "destination")),
+    *(("fromnode", "tonode"), ("sourcenode", "targetnode"), ("head", "tail")),
+    *(("subject", "object"), ("sender", "receiver"), ("sender", "recipient"), ("ego", "alter")),
+    *(("caller", "callee"), ("follower", "followee"), ("citing", "cited"), ("parent", "child")),
+    *((f"{thing}1", f"{thing}2") for thing in ("node", "id", "user", "vertex", "numericid")),
+)
+LINK_DETAILS = {
+    "relation": ("relation", "relationship", "predicate", "interaction", "kind", "type", "label"),
+    "weight": ("weight", "strength", "count", "value", "sign"),
+}
+ANY_ENTITY = ("node", "vertex", "entity", "member")
+ANOTHER_ENTITY = re.compile(
+    "friend|follow|parent|manager|boss|reportsto|supervisor|mother|father|spouse|neighbo|cite"
+)
+LINK_TABLE = re.compile("(?i)edge|link|arcs|friend|follow|cites|network|graph")
+LABEL_TABLE = re.compile("(?i)label|class|categor|target|truth")
+ID = re.compile(
+    r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_]|^(index|idx|row|rownames|unnamed: 0|__index_level_0__)$"
+    r")|[a-z]I[Dd]$"
+)
+ID_IF_DISTINCT = re.compile(r"(id|key|code|no|nr|number|#|^column 1)\.?$", re.IGNORECASE)
+NAME = re.compile(r"(name|^title)$", re.IGNORECASE)
+SPLIT = re.compile(r"(?i)(?<![a-z])(train(ing)?|test(ing)?|val(id(ation)?)?|dev)(?![a-z])")
+PART = re.compile(r"(?i)(?<![a-z])(part|chunk|shard)[\W_]?\d|\d-of-\d")
+DRAWING = ("viz", "graphics", "nodegraphics", "pos", "position", "color", "colour", "fill", "shape")
+DRAWING_BESIDE_POSITION = ("x", "y", "z", "size", "width", "height", "shapetype")
+
+
+def has_own_name(table: Table) -> bool:
+    """Whether it is named as in the project's own format, where features need no guessing."""
+    return name_key(table.name) in OWN_TABLES
+
+
+def stem(column: str) -> str:
+    """What a key is the key of: film for film_id, FilmID or id_film."""
+    return re.sub(r"^id(?=.)|(?<=.)(id|key|code)$", "", name_key(column))
+
+
+def is_named_after(column: str, table: Table) -> bool:
+    """As actor_id and lead_actor_id are after actors."""
+    words = re.findall(r"[A-Z]?[a-z]+|[^\W_]+", column)
+    things = {stem("".join(words[start:])) for start in range(len(words))}
+    plurals = {form for t in things for form in (t, f"{t}s", f"{t}es", f"{t[:-1]}ies")}
+    plurals |= {"people"} if "person" in things else set()
+    name = PurePosixPath(table.name).name
+    return bool(plurals & {name_key(name), name_key(re.split(r"[\W_]", name)[-1])} - {"id", "ids"})
