@@ -13,6 +13,7 @@ from benchmarks import (
     scale,
     solver,
     tml_paper,
+    transfer,
 )
 from benchmarks.harness import data_folder, print_table
 
@@ -22,5 +23,5 @@ timings = [scale.measure(folder), solver.measure(folder), loading.measure(), liv
 print_table(chain(*timings, classroom.measure()))
 features.main()
 peers.main()
-for experiment in (accuracy, mrml_paper, tml_paper):
+for experiment in (accuracy, transfer, mrml_paper, tml_paper):
     experiment.main(folder)

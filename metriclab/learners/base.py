@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, check_random_state
+from sklearn.utils.extmath import svd_flip
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from metriclab.arrays import Floats, Ints
@@ -32,6 +33,7 @@ class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
 
     metric_: Floats
     components_: Floats
+    n_components: int | None = None
 
     def transform(self, X: ArrayLike) -> Floats:
         check_is_fitted(self, "components_")
@@ -46,9 +48,19 @@ class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     def _n_features_out(self) -> int:
         return len(self.components_)
 
+    def _check_points(self, X: ArrayLike) -> Floats:
+        points = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
+        if self.n_components is not None:
+            self._check_counts("n_components")
+            if self.n_components > points.shape[1]:
+                raise InputError(
+                    f"n_components is {self.n_components}, but X has {points.shape[1]} feature(s)."
+                )
+        return points
+
     def _check_data(self, X: ArrayLike, y: ArrayLike | None) -> tuple[Floats, Ints]:
         """X as floats, and y as class codes."""
-        points = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
+        points = self._check_points(X)
         if y is None and self.__sklearn_tags__().target_tags.required:
             raise InputError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None."
@@ -81,8 +93,14 @@ class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         if (value := getattr(self, name)) not in choices:
             raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
 
-    def _set_metric(self, metric: Floats) -> None:
+    def _set_metric(self, metric: Floats, X: Floats) -> None:
+        """With `n_components`, keep the axes along which the embedding of X spreads most."""
         self.metric_, self.components_ = metric, psd_root(metric)
+        if self.n_components is not None:
+            embedded = (X - X.mean(axis=0)) @ self.components_
+            axes = np.linalg.eigh(embedded.T @ embedded)[1].T[::-1][: self.n_components]
+            self.components_ = svd_flip(None, axes @ self.components_, u_based_decision=False)[1]
+            self.metric_ = self.components_.T @ self.components_
 
     def _set_evidence(self, solution: Solution | CoupledSolution) -> None:
         self.objective_, self.duality_gap_ = solution.objective, solution.gap
@@ -96,13 +114,13 @@ class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
                 stacklevel=3,
             )
 
-    def _set_solution(self, solution: Solution) -> None:
-        self._set_metric(solution.metric)
+    def _set_solution(self, solution: Solution, X: Floats) -> None:
+        self._set_metric(solution.metric, X)
         self._set_evidence(solution)
 
-    def _set_steps(self, steps: Steps) -> None:
+    def _set_steps(self, steps: Steps, X: Floats) -> None:
         """Keep the last step of a paper's optimiser, which has no certificate."""
-        self._set_metric(steps.metrics[-1])
+        self._set_metric(steps.metrics[-1], X)
         self.steps_, self.objective_ = steps, float(steps.objectives[-1])
         self.n_iter_, self.duality_gap_, self.converged_ = int(steps.numbers[-1]), np.nan, False
 

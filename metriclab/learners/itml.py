@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from metriclab.arrays import Floats
+from metriclab.constraints.given import given_pairs
 from metriclab.constraints.pairs import draw_pairs
 from metriclab.learners.base import as_seed
 from metriclab.learners.labelled import check_positive, labelled_part, pair_differences
@@ -34,29 +35,51 @@ class ITML(LogDetLearner):
         tol: float = 1e-4,
         max_iter: int = 200,
         random_state: Any = 0,
+        n_components: int | None = None,
     ) -> None:
         self.gamma = gamma
         self.n_constraints = n_constraints
         self.tol = tol
         self.max_iter = max_iter
         self.random_state = random_state
+        self.n_components = n_components
 
     @single_blas_thread()
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike | None = None,
+        *,
+        pairs: ArrayLike | None = None,
+        rows: ArrayLike | None = None,
+    ) -> Self:
+        """Learn from the labels y, or from your own `pairs`.
+
+        Those are rows of (i, j, sign), with +1 for alike and −1 for unlike; or rows of (i, j),
+        with the signs in y. `rows` is as in `MRML.fit`.
+        """
         self._check_counts("n_constraints", "max_iter")
         check_positive(gamma=self.gamma)
-        points, codes = labelled_part(*self._check_data(X, y))
         seed = as_seed(self.random_state)
-        first, second = draw_pairs(codes, PERCENTILE_PAIRS, seed).T
+        if pairs is None:
+            points, codes = labelled_part(*self._check_data(X, y))
+            differences = np.vstack(
+                tuple(pair_differences(points, codes, self.n_constraints, seed))
+            )
+            similar = np.arange(len(differences)) < self.n_constraints
+        else:
+            points = self._check_points(X)
+            ends, similar = given_pairs(pairs, y, len(points), rows)
+            differences = points[ends[:, 0]] - points[ends[:, 1]]
+        first, second = draw_pairs(np.arange(len(points)), PERCENTILE_PAIRS, seed).T
         squares = np.sum((points[first] - points[second]) ** 2, axis=1)
         squares = squares[squares > 0] if squares.any() else np.ones(1)
         # Copies that differ by rounding would put the lower bound, and with it M, next to zero.
         least = NEGLIGIBLE * np.percentile(squares, PERCENTILES[1])
         self.bounds_ = np.percentile(squares[squares > least], PERCENTILES)
 
-        differences = pair_differences(points, codes, self.n_constraints, seed)
         apart = np.vecdot(differences, differences) > least
-        similar = np.nonzero(apart)[0] == 0
+        differences, similar = differences[apart], similar[apart]
         floors, ceilings = np.where(similar, 1, 0.0), np.where(similar, np.inf, 1)
 
         def loss(ratios: Floats) -> Loss:
@@ -64,6 +87,6 @@ class ITML(LogDetLearner):
             value = self.gamma * float(np.sum(r - 1 - np.log(r)))
             return Loss(value, self.gamma * (1 - 1 / r), self.gamma**0.5 * (r != 1) / r)
 
-        in_bounds = differences / np.sqrt(self.bounds_)[:, None, None]
-        self._minimise(in_bounds[apart][None], loss)
+        in_bounds = differences / np.sqrt(np.where(similar, *self.bounds_))[:, None]
+        self._minimise(points, in_bounds[None], loss)
         return self

@@ -44,6 +44,7 @@ class LDML(MetricLearner):
         n_constraints: int = 5000,
         max_iter: int = 100,
         random_state: Any = 0,
+        n_components: int | None = None,
     ) -> None:
         self.pull = pull
         self.push = push
@@ -53,6 +54,7 @@ class LDML(MetricLearner):
         self.n_constraints = n_constraints
         self.max_iter = max_iter
         self.random_state = random_state
+        self.n_components = n_components
 
     @single_blas_thread()
     def fit(
@@ -107,7 +109,7 @@ class LDML(MetricLearner):
             previous, weights = weights, _project_on_simplex(-costs / (2 * self.evenness * d))
             moved, self.n_iter_ = np.abs(weights - previous).max(), self.n_iter_ + 1
         self.source_metrics_, self.source_weights_ = source_metrics, weights[: len(source_metrics)]
-        self._set_metric((metric + metric.T) / 2)
+        self._set_metric((metric + metric.T) / 2, X)
         return self
 
 

@@ -27,9 +27,15 @@ class LFDA(MetricLearner):
     S_w gains `ridge` times its mean eigenvalue, since it is often singular.
     """
 
-    def __init__(self, n_neighbors: int = 7, ridge: float = 1e-3) -> None:
+    def __init__(
+        self,
+        n_neighbors: int = 7,
+        ridge: float = 1e-3,
+        n_components: int | None = None,
+    ) -> None:
         self.n_neighbors = n_neighbors
         self.ridge = ridge
+        self.n_components = n_components
 
     @single_blas_thread()
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
@@ -52,7 +58,7 @@ class LFDA(MetricLearner):
         within, between = within / units, between / units
         within += self.ridge * max(within.trace() / d, 1e-9) * np.eye(d)
         inverse = np.linalg.inv(within)
-        self._set_metric(project_psd(inverse @ between @ inverse) / units)
+        self._set_metric(project_psd(inverse @ between @ inverse) / units, points)
         return self
 
 

@@ -43,6 +43,7 @@ class LMNN(MetricLearner):
         tol: float = 1e-2,
         max_iter: int = MAX_ITER,
         random_state: Any = 0,
+        n_components: int | None = None,
     ) -> None:
         self.n_neighbors = n_neighbors
         self.mu = mu
@@ -53,6 +54,7 @@ class LMNN(MetricLearner):
         self.tol = tol
         self.max_iter = max_iter
         self.random_state = random_state
+        self.n_components = n_components
 
     @single_blas_thread()
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
@@ -110,7 +112,7 @@ class LMNN(MetricLearner):
             triplets = np.concatenate([triplets, found[new]])
             start = np.concatenate([solution.multipliers, np.zeros(new.sum())])
         self.triplets_, self.n_rounds_ = labelled_rows(all_codes)[triplets], n_rounds
-        self._set_solution(replace(solution, metric=solution.metric / self.unit_))
+        self._set_solution(replace(solution, metric=solution.metric / self.unit_), points)
         return self
 
 

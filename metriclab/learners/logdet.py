@@ -16,9 +16,9 @@ class LogDetLearner(MetricLearner):
     tol: float
     max_iter: int
 
-    def _minimise(self, differences: Floats, loss: Callable[[Floats], Loss]) -> None:
+    def _minimise(self, X: Floats, differences: Floats, loss: Callable[[Floats], Loss]) -> None:
         solution = solve_logdet(differences, loss, self.tol, self.max_iter)
-        self._set_metric(solution.metric)
+        self._set_metric(solution.metric, X)
         self.objective_, self.n_iter_ = solution.objective, solution.n_iter
         self.converged_ = solution.converged
         if not solution.converged:

@@ -32,12 +32,14 @@ class LSML(LogDetLearner):
         tol: float = 1e-4,
         max_iter: int = 200,
         random_state: Any = 0,
+        n_components: int | None = None,
     ) -> None:
         self.weight = weight
         self.n_constraints = n_constraints
         self.tol = tol
         self.max_iter = max_iter
         self.random_state = random_state
+        self.n_components = n_components
 
     @single_blas_thread()
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
@@ -48,7 +50,7 @@ class LSML(LogDetLearner):
             points, codes, self.n_constraints, as_seed(self.random_state)
         )
         w = self.weight / (self.n_constraints * mean_variance(points))
-        self._minimise(differences * np.sqrt(w), _squared_residuals)
+        self._minimise(points, differences * np.sqrt(w), _squared_residuals)
         return self
 
 

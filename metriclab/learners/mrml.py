@@ -8,8 +8,10 @@ from numpy.typing import ArrayLike
 from sklearn.utils import Tags
 
 from metriclab.arrays import Floats, Ints
+from metriclab.constraints.given import given_relations, given_triplets
 from metriclab.constraints.hinges import Constraints
-from metriclab.constraints.triplets import Triplets, draw_triplets
+from metriclab.constraints.triplets import LABELS, Triplets, draw_triplets
+from metriclab.data.labels import UNKNOWN
 from metriclab.data.relations import as_relations
 from metriclab.errors import InputError
 from metriclab.learners.base import MetricLearner, as_seed
@@ -24,10 +26,46 @@ DRAW_SIZES = (1000, 5000)
 class MRML(MetricLearner):
     """Minimises (1 − α) ℓ_labels + α ℓ_relations + (λ/2) ‖M − prior · I / d‖² over M ⪰ 0.
 
-    Each ℓ is a mean of max(0, 1 + d²(anchor, near) − d²(anchor, far)), and every relation counts
-    alike. Of the `n_constraints` triplets, half come from the labels, drawn `"uniform"`, or
-    `"mined"`: every other one from near neighbours. `solver="sgd"` runs `max_iter` steps of the
-    paper's optimiser and records them in `steps_`.
+    Each ℓ is a mean of max(0, 1 + d²(anchor, near) − d²(anchor, far)) over triplets of rows, and
+    every relation counts alike.
+
+    Parameters
+    ----------
+    alpha : float
+        From 0, which learns from the labels alone, to 1, which learns from the relations alone.
+    lam : float
+        λ. A larger one keeps M nearer to its centre.
+    n_constraints : int
+        The number of triplets. Half come from the labels, and half from the relations.
+    prior : float
+        0 shrinks M towards zero, as the paper does; 1 towards Euclidean distance.
+    sampling : "uniform" or "mined"
+        "mined" takes every other label triplet from near neighbours.
+    solver : "exact" or "sgd"
+        "sgd" runs `max_iter` steps of the paper's optimiser, and records them in `steps_`.
+    tol, max_iter : float, int
+        The relative duality gap to reach, and the most steps to take.
+    random_state : int
+    n_components : int, optional
+        Keep only this many axes: those along which the embedded rows spread most.
+
+    Attributes
+    ----------
+    metric_, components_ : array
+        M, and an L with LᵀL = M.
+    triplets_, triplet_weights_ : array
+        Rows of (anchor, near, far), and their weights.
+    objective_, duality_gap_, converged_ : float, float, bool
+        The objective reached, its relative distance from a lower bound, and whether that is `tol`
+        or less.
+
+    Examples
+    --------
+    >>> X = metriclab.ColumnEncoder().fit_transform(data.features)
+    >>> MRML(n_components=2).fit(X, data.labels, relations=data.relations).transform(X).shape
+    (187, 2)
+    >>> MRML().fit(X, triplets=[(0, 1, 2), (3, 4, 5)]).converged_
+    True
     """
 
     def __init__(
@@ -41,6 +79,7 @@ class MRML(MetricLearner):
         tol: float = TOLERANCE,
         max_iter: int = MAX_ITER,
         random_state: Any = 0,
+        n_components: int | None = None,
     ) -> None:
         self.alpha = alpha
         self.lam = lam
@@ -51,6 +90,7 @@ class MRML(MetricLearner):
         self.tol = tol
         self.max_iter = max_iter
         self.random_state = random_state
+        self.n_components = n_components
 
     @single_blas_thread()
     def fit(
@@ -59,14 +99,35 @@ class MRML(MetricLearner):
         y: ArrayLike | None = None,
         relations: Mapping[str, Any] | None = None,
         *,
+        triplets: ArrayLike | None = None,
+        rows: ArrayLike | None = None,
         reuse: Reuse | None = None,
     ) -> Self:
-        """`relations` maps names to square sparse matrices, `Links` or `Memberships`."""
+        """Learn from labels, relations, your own triplets, or some of these.
+
+        Parameters
+        ----------
+        X : array of shape (rows, features)
+        y : array of shape (rows,), optional
+            None, NaN and "" mean unknown.
+        relations : dict, optional
+            From names to square sparse matrices, `Links` or `Memberships`.
+        triplets : array of shape (count, 3), optional
+            Row numbers of (anchor, near, far). They take the place of the labels' triplets.
+        rows : array of shape (rows,), optional
+            If X is a part of the table that `relations` and `triplets` refer to, as it is in
+            cross-validation: each row's number in that table.
+        reuse : Reuse, optional
+            Earlier work, which experiments pass in.
+        """
         self._check_counts("n_constraints", "max_iter")
         self._check_choice("sampling", "uniform", "mined")
         self._check_choice("solver", "exact", "sgd")
         points, codes = self._check_data(X, y)
-        count = self.n_constraints
+        count, relations = self.n_constraints, given_relations(relations, len(points), rows)
+        if triplets is not None:
+            own = given_triplets(triplets, len(points), rows)
+            return self._learn(points, self._beside_relations(own, points, relations), None)
         if reuse is None:
             return self._learn(points, self.draw(points, codes, relations, count), None)
         # Drawn in a few fixed sizes and cut to length, so that a slider seldom mines anew.
@@ -82,6 +143,16 @@ class MRML(MetricLearner):
         checked, seed = as_relations(relations, len(X)), as_seed(self.random_state)
         return draw_triplets(X, codes, checked, count, seed, self.sampling == "mined")
 
+    def _beside_relations(self, own: Ints, X: Floats, relations: Mapping[str, Any]) -> Triplets:
+        origins = np.full(len(own), LABELS)
+        if all(relation.is_trivial for relation in relations.values()):
+            return Triplets(own, origins, ())
+        if self.alpha == 1:
+            raise InputError("At α = 1 only the relations count, so the triplets would not.")
+        drawn = self.draw(X, np.full(len(X), UNKNOWN), relations, max(self.n_constraints // 2, 1))
+        rows, origins = np.vstack([own, drawn.rows]), np.hstack([origins, drawn.origins])
+        return Triplets(rows, origins, drawn.relation_names)
+
     def _learn(self, X: Floats, triplets: Triplets, earlier: Any) -> Self:
         if not 0 <= self.alpha <= 1:
             raise InputError(f"alpha must be between 0 and 1, not {self.alpha}.")
@@ -95,7 +166,8 @@ class MRML(MetricLearner):
         centre = self.prior * np.eye(X.shape[1]) / X.shape[1]
         if self.solver == "sgd":
             seed = as_seed(self.random_state)
-            self._set_steps(subgradient_descent(constraints, self.lam, centre, self.max_iter, seed))
+            steps = subgradient_descent(constraints, self.lam, centre, self.max_iter, seed)
+            self._set_steps(steps, X)
             return self
         start = None
         if earlier is not None and len(earlier.triplets_) == len(self.triplets_):
@@ -106,7 +178,7 @@ class MRML(MetricLearner):
             constraints, self.lam, centre, start=start, tol=self.tol, max_iter=self.max_iter
         )
         self.multipliers_ = solution.multipliers
-        self._set_solution(solution)
+        self._set_solution(solution, X)
         return self
 
     def __sklearn_tags__(self) -> Tags:

@@ -28,6 +28,7 @@ class MTML(MetricLearner):
         tol: float = TOLERANCE,
         max_iter: int = MAX_ROUNDS,
         random_state: Any = 0,
+        n_components: int | None = None,
     ) -> None:
         self.lam1 = lam1
         self.lam2 = lam2
@@ -35,6 +36,7 @@ class MTML(MetricLearner):
         self.tol = tol
         self.max_iter = max_iter
         self.random_state = random_state
+        self.n_components = n_components
 
     @single_blas_thread()
     def fit(
@@ -58,6 +60,6 @@ class MTML(MetricLearner):
             max_rounds=self.max_iter,
         )
         self.metrics_, self.omega_ = self.solution_.metrics, self.solution_.omega
-        self._set_metric(self.metrics_[-1])
+        self._set_metric(self.metrics_[-1], found.target.labelled_points)
         self._set_evidence(self.solution_)
         return self

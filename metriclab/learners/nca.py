@@ -18,10 +18,17 @@ class NCA(MetricLearner):
     so it is given a sample of at most `max_rows` rows.
     """
 
-    def __init__(self, max_iter: int = 50, max_rows: int = 2000, random_state: Any = 0) -> None:
+    def __init__(
+        self,
+        max_iter: int = 50,
+        max_rows: int = 2000,
+        random_state: Any = 0,
+        n_components: int | None = None,
+    ) -> None:
         self.max_iter = max_iter
         self.max_rows = max_rows
         self.random_state = random_state
+        self.n_components = n_components
 
     @single_blas_thread()
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
@@ -32,5 +39,5 @@ class NCA(MetricLearner):
         inner = NeighborhoodComponentsAnalysis(init="identity", max_iter=self.max_iter)
         inner.fit((points[rows] - points.mean(axis=0)) / np.sqrt(variance), codes[rows])
         self.n_iter_ = inner.n_iter_
-        self._set_metric(inner.components_.T @ inner.components_ / variance)
+        self._set_metric(inner.components_.T @ inner.components_ / variance, points)
         return self

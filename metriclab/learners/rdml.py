@@ -5,7 +5,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from metriclab.constraints.given import given_pairs
+from metriclab.constraints.hinges import Constraints
 from metriclab.constraints.pairs import pair_constraints
+from metriclab.data.labels import labelled_rows
 from metriclab.learners.base import MetricLearner, as_seed
 from metriclab.learners.reuse import Reuse
 from metriclab.solvers.dual import MAX_ITER, TOLERANCE, solve
@@ -28,6 +31,7 @@ class RDML(MetricLearner):
         tol: float = TOLERANCE,
         max_iter: int = MAX_ITER,
         random_state: Any = 0,
+        n_components: int | None = None,
     ) -> None:
         self.lam = lam
         self.n_constraints = n_constraints
@@ -35,19 +39,40 @@ class RDML(MetricLearner):
         self.tol = tol
         self.max_iter = max_iter
         self.random_state = random_state
+        self.n_components = n_components
 
     @single_blas_thread()
-    def fit(self, X: ArrayLike, y: ArrayLike, *, reuse: Reuse | None = None) -> Self:
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike | None = None,
+        *,
+        pairs: ArrayLike | None = None,
+        rows: ArrayLike | None = None,
+        reuse: Reuse | None = None,
+    ) -> Self:
+        """Learn from the labels y, or from your own `pairs`.
+
+        Those are rows of (i, j, sign), with +1 for alike and −1 for unlike; or rows of (i, j),
+        with the signs in y. `rows` is as in `MRML.fit`.
+        """
         self._check_counts("n_constraints", "max_iter")
         self._check_choice("solver", "exact", "online")
-        points, codes = self._check_data(X, y)
-        if reuse and reuse.tasks:  # the same constraints as the learners that transfer
-            pairs = reuse.tasks.target.constraints(self.n_constraints)
+        seed = as_seed(self.random_state)
+        if pairs is not None:
+            points = self._check_points(X)
+            hinges = Constraints.from_pairs(points, *given_pairs(pairs, y, len(points), rows))
         else:
-            pairs = pair_constraints(points, codes, self.n_constraints, as_seed(self.random_state))
+            points, codes = self._check_data(X, y)
+            if reuse and reuse.tasks:  # the same constraints as the learners that transfer
+                hinges = reuse.tasks.target.constraints(self.n_constraints)
+            else:
+                hinges = pair_constraints(points, codes, self.n_constraints, seed)
+            points = points[labelled_rows(codes)]
         if self.solver == "online":
-            centre, seed = np.zeros((pairs.left.shape[1],) * 2), as_seed(self.random_state)
-            self._set_steps(online_descent(pairs, self.lam, centre, self.max_iter, seed))
+            centre = np.zeros((points.shape[1],) * 2)
+            self._set_steps(online_descent(hinges, self.lam, centre, self.max_iter, seed), points)
         else:
-            self._set_solution(solve(pairs, self.lam, tol=self.tol, max_iter=self.max_iter))
+            solution = solve(hinges, self.lam, tol=self.tol, max_iter=self.max_iter)
+            self._set_solution(solution, points)
         return self

@@ -35,6 +35,7 @@ class SPML(MRML):
         tol: float = TOLERANCE,
         max_iter: int = MAX_ITER,
         random_state: Any = 0,
+        n_components: int | None = None,
     ) -> None:
         self.lam = lam
         self.n_constraints = n_constraints
@@ -43,6 +44,7 @@ class SPML(MRML):
         self.tol = tol
         self.max_iter = max_iter
         self.random_state = random_state
+        self.n_components = n_components
 
     def draw(
         self, X: Floats, codes: Ints, relations: Mapping[str, Any] | None, count: int

@@ -41,9 +41,13 @@ class LabelledTask(Task):
         super().__init__(X, seed)
         self.rows, self.codes = rows, codes
 
+    @property
+    def labelled_points(self) -> Floats:
+        return self.X[self.rows[self.codes != UNKNOWN]]
+
     def constraints(self, count: int, semi_supervised: bool = False) -> Constraints:
-        known = self.codes != UNKNOWN
-        pairs = pair_constraints(self.X[self.rows[known]], self.codes[known], count, self.seed)
+        known = self.codes[self.codes != UNKNOWN]
+        pairs = pair_constraints(self.labelled_points, known, count, self.seed)
         return with_guessed_pairs(pairs, self.guess if semi_supervised else None, count, self.seed)
 
     @cached_property

@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from metriclab.arrays import Floats
 from metriclab.constraints.hinges import Constraints
 from metriclab.learners.base import MetricLearner, as_seed
 from metriclab.learners.reuse import Reuse
@@ -39,6 +40,7 @@ class TML(MetricLearner):
         tol: float = TOLERANCE,
         max_iter: int = MAX_ROUNDS,
         random_state: Any = 0,
+        n_components: int | None = None,
     ) -> None:
         self.lam1 = lam1
         self.lam2 = lam2
@@ -49,6 +51,7 @@ class TML(MetricLearner):
         self.tol = tol
         self.max_iter = max_iter
         self.random_state = random_state
+        self.n_components = n_components
 
     @single_blas_thread()
     def fit(
@@ -79,19 +82,19 @@ class TML(MetricLearner):
         )
         self.omega_ = self.solution_.omega
         if self.solver == "online":
-            self._run_online(pairs)
-            self.omega_ = coupling.omega(self.metric_[None])
+            self._run_online(pairs, found.target.labelled_points)
+            self.omega_ = coupling.omega(self.steps_.metrics[-1:])
         else:
-            self._set_metric(self.solution_.metrics[0])
+            self._set_metric(self.solution_.metrics[0], found.target.labelled_points)
             self._set_evidence(self.solution_)
         return self
 
-    def _run_online(self, target: Constraints) -> None:
+    def _run_online(self, target: Constraints, X: Floats) -> None:
         """For a fixed Ω the metric step has λ = λ₁ + λ₂/s and M₀ = (λ₂/s) / λ · Σ βᵢ Σᵢ."""
         beta = self.omega_[-1, :-1] / np.maximum(self.omega_.diagonal()[:-1], 1e-300)
         s = max(self.omega_[-1, -1] - beta @ self.omega_[-1, :-1], 1e-12)
         lam = self.lam1 + self.lam2 / s
         centre = (1 - self.lam1 / lam) * np.tensordot(beta, self.source_metrics_, axes=1)
         self._set_steps(
-            online_descent(target, lam, centre, ONLINE_STEPS, as_seed(self.random_state))
+            online_descent(target, lam, centre, ONLINE_STEPS, as_seed(self.random_state)), X
         )

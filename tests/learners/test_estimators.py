@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.datasets import load_iris
+from sklearn.decomposition import PCA
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
@@ -176,3 +177,15 @@ def test_memory_does_not_grow_as_the_square_of_the_rows(learner):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 25e6  # the distances inside one class would take 72 MB
+
+
+@every_learner
+def test_n_components_keeps_the_widest_axes_of_the_embedding(Learner):
+    cut = Learner(n_components=2).fit(X, y)
+    widest = PCA(2).fit(Learner().fit_transform(X, y)).explained_variance_
+    assert_allclose(cut.transform(X).var(axis=0, ddof=1), widest, atol=1e-9)
+    assert_allclose(cut.components_.T @ cut.components_, cut.metric_)
+    assert len(cut.get_feature_names_out()) == 2
+    for count in (0, 5):
+        with pytest.raises(InputError, match="n_components"):
+            Learner(n_components=count).fit(X, y)

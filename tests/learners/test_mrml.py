@@ -72,5 +72,5 @@ def test_a_bad_parameter_is_named(X, teaching, wrong):
 
 
 def test_a_relation_of_the_wrong_size_is_named(X, teaching):
-    with pytest.raises(InputError, match="'helpful' has shape"):
+    with pytest.raises(InputError, match="'helpful' has 300 entities"):
         MRML().fit(X[:9], teaching.labels[:9], teaching.relations)
