@@ -103,7 +103,7 @@ def _in_this_part(
         )
         found = np.minimum(numbers.searchsorted(places), len(numbers) - 1)
         places = np.where(numbers[found] == places, firsts[found], -1)
-    kept = (places >= 0).all(axis=1)
+    kept = places.min(axis=1) >= 0
     if not kept.any():
         raise InputError(f"There is nothing to learn from: no {name} lie among the rows of X.")
     return places[kept], kept
