@@ -15,6 +15,7 @@ from .learners.itml import ITML as ITML
 from .learners.ldml import LDML as LDML
 from .learners.lfda import LFDA as LFDA
 from .learners.lmnn import LMNN as LMNN
+from .learners.lookup import ContextLookup as ContextLookup
 from .learners.lsml import LSML as LSML
 from .learners.method import Method as Method
 from .learners.mrml import MRML as MRML

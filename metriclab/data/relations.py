@@ -20,7 +20,29 @@ _FEWEST_PAIRS_FOR_A_STRAY = 5
 
 @dataclass(frozen=True, eq=False)
 class Links:
-    """Weighted links as listed: `matrix[source, target]` is positive, the diagonal is empty."""
+    """Weighted links as listed: `matrix[source, target]` is positive, the diagonal is empty.
+
+    Make one with `Links.from_matrix`.
+
+    Parameters
+    ----------
+    matrix : sparse array of shape (entities, entities)
+    directed : bool
+        If not, a link joins both ways, however it is listed.
+
+    Attributes
+    ----------
+    size : int
+        The number of links; a symmetric one counts once.
+    adjacency : sparse array
+        `matrix`, made symmetric unless it is directed.
+
+    Examples
+    --------
+    >>> cites = Links.from_matrix([[0, 1, 1], [0, 0, 0], [0, 0, 0]], directed=True)
+    >>> cites.size, cites.neighbours(0).tolist()
+    (2, [1, 2])
+    """
 
     matrix: sparse.csr_array
     directed: bool
@@ -86,7 +108,25 @@ class Links:
 
 @dataclass(frozen=True, eq=False)
 class Memberships:
-    """Entities are related if they share a group: `matrix[entity, group]` is 1 for a member."""
+    """Entities are related if they share a group: `matrix[entity, group]` is 1 for a member.
+
+    Parameters
+    ----------
+    matrix : sparse array of shape (entities, groups)
+        `Memberships.from_matrix` takes any matrix, and reads what is not zero as 1.
+    group_names : tuple of str, optional
+
+    Attributes
+    ----------
+    size : int
+        The number of memberships.
+
+    Examples
+    --------
+    >>> clubs = Memberships.from_matrix([[1, 0], [1, 1], [0, 1]])
+    >>> clubs.size, clubs.neighbours(0).tolist()
+    (4, [1])
+    """
 
     matrix: sparse.csr_array
     group_names: tuple[str, ...] | None = None  # one for each column

@@ -26,6 +26,34 @@ class ITML(LogDetLearner):
     the dissimilar pairs below `bounds_[1]`: the 5th and 95th percentiles of squared Euclidean
     distance. That is the paper's problem with its slack variables solved for. `n_constraints`
     pairs of each kind are drawn, and those of next to no length skipped.
+
+    Parameters
+    ----------
+    gamma : float
+        γ. A larger one holds the pairs to their bounds more strictly.
+    n_constraints : int
+        The pairs of each kind to draw from the labels.
+    tol, max_iter : float, int
+        The tolerance of Newton's method, and its most steps.
+    random_state : int
+    n_components : int, optional
+        Keep only this many axes: those along which the embedded rows spread most.
+
+    Attributes
+    ----------
+    metric_, components_ : array
+        M, and an L with LᵀL = M.
+    bounds_ : array
+        The bounds on d² for similar and for dissimilar pairs.
+    converged_ : bool
+
+    Examples
+    --------
+    >>> X = metriclab.ColumnEncoder().fit_transform(data.features)
+    >>> ITML(n_components=2).fit_transform(X, data.labels).shape
+    (187, 2)
+    >>> ITML().fit(X, pairs=[(0, 1, +1), (0, 2, -1)]).converged_
+    True
     """
 
     def __init__(

@@ -32,6 +32,33 @@ class LDML(MetricLearner):
     at which the minimum ceases to exist; γ = `evenness` · d. Exact steps in M and in μ alternate
     from equal weights to a local minimum. `source_weights_` is μ, in the order of `tasks_`, whose
     last is the target. With no source, the identity stands in for one.
+
+    Parameters
+    ----------
+    pull, push, evenness, floor : float
+        As above.
+    source_lam, n_constraints : float, int
+        RDML's settings for the sources.
+    max_iter : int
+        The most alternations.
+    random_state : int
+    n_components : int, optional
+        Keep only this many axes: those along which the embedded rows spread most.
+
+    Attributes
+    ----------
+    metric_, components_ : array
+        M, and an L with LᵀL = M.
+    tasks_ : list
+        The tasks' names, target last.
+    source_metrics_, source_weights_ : array
+
+    Examples
+    --------
+    >>> birds = metriclab.load_sample("penguins")
+    >>> X = metriclab.ColumnEncoder().fit_transform(birds.features) / 2
+    >>> LDML().fit(X, birds.labels, birds.tasks, "Gentoo").source_weights_.shape
+    (2,)
     """
 
     def __init__(

@@ -25,6 +25,25 @@ class LFDA(MetricLearner):
     A (1/n − 1/n_c) for S_b; across classes it is 0 and 1/n. Aᵢⱼ = exp(−‖xᵢ − xⱼ‖² / sᵢsⱼ), and s is
     the distance to the `n_neighbors`-th classmate at a non-zero distance. On standardised columns,
     S_w gains `ridge` times its mean eigenvalue, since it is often singular.
+
+    Parameters
+    ----------
+    n_neighbors : int
+        A larger one treats each class more as one lump.
+    ridge : float
+    n_components : int, optional
+        Keep only this many axes: those along which the embedded rows spread most.
+
+    Attributes
+    ----------
+    metric_, components_ : array
+        M, and an L with LᵀL = M.
+
+    Examples
+    --------
+    >>> X = metriclab.ColumnEncoder().fit_transform(data.features)
+    >>> LFDA(n_components=2).fit_transform(X, data.labels).shape
+    (187, 2)
     """
 
     def __init__(

@@ -30,6 +30,35 @@ class LMNN(MetricLearner):
     solves again, until they would add under `tol` of the objective or `max_rounds` have passed.
     `objective_` and `duality_gap_` are those of `triplets_`. The mean is over a sample of
     `max_anchors` distinct rows if there are more.
+
+    Parameters
+    ----------
+    n_neighbors : int
+        The classmates that each row pulls in.
+    mu, lam : float
+        μ, the weight of pushing against pulling, and λ.
+    n_impostors, max_anchors, max_rounds : int
+        Limits on the search for triplets.
+    tol, max_iter : float, int
+        The relative duality gap to reach, and the most steps to take.
+    random_state : int
+    n_components : int, optional
+        Keep only this many axes: those along which the embedded rows spread most.
+
+    Attributes
+    ----------
+    metric_, components_ : array
+        M, and an L with LᵀL = M.
+    triplets_ : array
+        Rows of (anchor, near, far).
+    objective_, duality_gap_, converged_ : float, float, bool
+        As in `MRML`.
+
+    Examples
+    --------
+    >>> X = metriclab.ColumnEncoder().fit_transform(data.features)
+    >>> LMNN(n_components=2).fit_transform(X, data.labels).shape
+    (187, 2)
     """
 
     def __init__(

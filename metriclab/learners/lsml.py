@@ -23,6 +23,29 @@ class LSML(LogDetLearner):
 
     Each of the `n_constraints` terms sets a similar pair (a, b) against a dissimilar pair (c, d).
     w is `weight` / (`n_constraints` · the columns' mean variance), so units do not matter.
+
+    Parameters
+    ----------
+    weight : float
+        A larger one trusts the labels more, and Euclidean distance less.
+    n_constraints : int
+    tol, max_iter : float, int
+        The tolerance of Newton's method, and its most steps.
+    random_state : int
+    n_components : int, optional
+        Keep only this many axes: those along which the embedded rows spread most.
+
+    Attributes
+    ----------
+    metric_, components_ : array
+        M, and an L with LᵀL = M.
+    converged_ : bool
+
+    Examples
+    --------
+    >>> X = metriclab.ColumnEncoder().fit_transform(data.features)
+    >>> LSML(n_components=2).fit_transform(X, data.labels).shape
+    (187, 2)
     """
 
     def __init__(

@@ -18,6 +18,36 @@ class MTML(MetricLearner):
     metrics and a full Ω.
 
     `metrics_` and `omega_` follow the order of `tasks_`. `metric_` is the target's, which is last.
+
+    Parameters
+    ----------
+    lam1, lam2 : float
+        λ₁ and λ₂. The defaults suit columns whose variances add up to 1.
+    n_constraints : int
+        The most pairs that each task learns from.
+    tol, max_iter : float, int
+        The relative duality gap to reach, and the most steps to take.
+    random_state : int
+    n_components : int, optional
+        Keep only this many axes: those along which the embedded rows spread most.
+
+    Attributes
+    ----------
+    metric_, components_ : array
+        M, and an L with LᵀL = M.
+    tasks_ : list
+        The tasks' names, target last.
+    metrics_ : array of shape (tasks, features, features)
+    omega_ : array of shape (tasks, tasks)
+    objective_, duality_gap_, converged_ : float, float, bool
+        As in `MRML`.
+
+    Examples
+    --------
+    >>> birds = metriclab.load_sample("penguins")
+    >>> X = metriclab.ColumnEncoder().fit_transform(birds.features) / 2
+    >>> MTML().fit(X, birds.labels, birds.tasks, "Gentoo").omega_.shape
+    (3, 3)
     """
 
     def __init__(

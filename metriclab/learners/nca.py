@@ -16,6 +16,27 @@ class NCA(MetricLearner):
 
     It starts from the identity over the columns' mean variance. That solver holds n × n arrays,
     so it is given a sample of at most `max_rows` rows.
+
+    Parameters
+    ----------
+    max_iter : int
+        The most steps of L-BFGS.
+    max_rows : int
+    random_state : int
+    n_components : int, optional
+        Keep only this many axes: those along which the embedded rows spread most.
+
+    Attributes
+    ----------
+    metric_, components_ : array
+        M, and an L with LᵀL = M.
+    n_iter_ : int
+
+    Examples
+    --------
+    >>> X = metriclab.ColumnEncoder().fit_transform(data.features)
+    >>> NCA(n_components=2).fit_transform(X, data.labels).shape
+    (187, 2)
     """
 
     def __init__(

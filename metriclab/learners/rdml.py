@@ -19,8 +19,36 @@ from metriclab.threads import single_blas_thread
 class RDML(MetricLearner):
     """Minimises the mean over pairs of max(0, 1 − y (1 − d²)), plus (λ/2) ‖M‖², over M ⪰ 0.
 
-    y is +1 for a pair of one class and −1 otherwise. `solver="online"` runs `max_iter` steps of
-    the paper's online rule and records them in `steps_`.
+    y is +1 for a pair of one class and −1 otherwise.
+
+    Parameters
+    ----------
+    lam : float
+        λ. The default suits columns whose variances add up to 1.
+    n_constraints : int
+        The most pairs to draw from the labels.
+    solver : "exact" or "online"
+        "online" runs `max_iter` steps of the paper's rule, and records them in `steps_`.
+    tol, max_iter : float, int
+        The relative duality gap to reach, and the most steps to take.
+    random_state : int
+    n_components : int, optional
+        Keep only this many axes: those along which the embedded rows spread most.
+
+    Attributes
+    ----------
+    metric_, components_ : array
+        M, and an L with LᵀL = M.
+    objective_, duality_gap_, converged_ : float, float, bool
+        As in `MRML`.
+
+    Examples
+    --------
+    >>> X = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
+    >>> alike, unlike = (0, 1, +1), (0, 2, -1)
+    >>> RDML().fit(X, pairs=[alike, unlike]).metric_.round(1)
+    array([[2., 0.],
+           [0., 0.]])
     """
 
     def __init__(

@@ -21,6 +21,30 @@ class SPML(MRML):
 
     Some relation joins the anchor to `near`, and none joins it to `far`: this is MRML with α = 1
     on the union of the relations. Labels are not used.
+
+    Parameters
+    ----------
+    lam : float
+        λ. A larger one keeps M nearer to its centre.
+    n_constraints : int
+        The number of triplets.
+    prior, solver, tol, max_iter, random_state, n_components
+        As in `MRML`.
+
+    Attributes
+    ----------
+    metric_, components_ : array
+        M, and an L with LᵀL = M.
+    triplets_ : array
+        Rows of (anchor, near, far).
+    objective_, duality_gap_, converged_ : float, float, bool
+        As in `MRML`.
+
+    Examples
+    --------
+    >>> X = metriclab.ColumnEncoder().fit_transform(data.features)
+    >>> SPML().fit(X, relations=data.relations).triplets_.shape
+    (200, 3)
     """
 
     alpha = 1.0

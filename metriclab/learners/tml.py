@@ -24,9 +24,41 @@ class TML(MetricLearner):
 
     The columns of Σ̃ are the sources' metrics, each learned alone by RDML with `source_lam` (λ₁ if
     it is None), and then M. `omega_` follows the order of `tasks_`, target last.
-    `semi_supervised` adds pairs of the target's unlabelled rows, if they form clear clusters.
-    `solver="online"` replaces the last metric step by the paper's online rule, and records it in
-    `steps_`.
+
+    Parameters
+    ----------
+    lam1, lam2 : float
+        λ₁, and λ₂, the pull of the sources. The defaults suit columns whose variances add up to 1.
+    n_constraints : int
+        The most pairs that each task learns from.
+    source_lam : float, optional
+    semi_supervised : bool
+        Add pairs of the target's unlabelled rows, if they form clear clusters.
+    solver : "exact" or "online"
+        "online" runs the paper's rule from the exact solution's Ω, and records it in `steps_`.
+    tol, max_iter : float, int
+        The relative duality gap to reach, and the most steps to take.
+    random_state : int
+    n_components : int, optional
+        Keep only this many axes: those along which the embedded rows spread most.
+
+    Attributes
+    ----------
+    metric_, components_ : array
+        M, and an L with LᵀL = M.
+    tasks_ : list
+        The tasks' names, target last.
+    omega_ : array of shape (tasks, tasks)
+    source_metrics_ : array of shape (sources, features, features)
+    objective_, duality_gap_, converged_ : float, float, bool
+        As in `MRML`.
+
+    Examples
+    --------
+    >>> birds = metriclab.load_sample("penguins")
+    >>> X = metriclab.ColumnEncoder().fit_transform(birds.features) / 2
+    >>> TML().fit(X, birds.labels, tasks=birds.tasks, target="Gentoo").tasks_
+    ['Adelie', 'Chinstrap', 'Gentoo']
     """
 
     def __init__(
@@ -63,7 +95,10 @@ class TML(MetricLearner):
         *,
         reuse: Reuse | None = None,
     ) -> Self:
-        """`tasks` names each row's task. Every task but `target` is a source."""
+        """`tasks` names each row's task. Every task but `target` is a source.
+
+        The default target is the task with the fewest labels; of several such, the last by name.
+        """
         self._check_counts("n_constraints", "max_iter")
         self._check_choice("solver", "exact", "online")
         found = self._check_tasks(X, y, tasks, target, reuse)

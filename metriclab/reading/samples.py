@@ -70,6 +70,19 @@ SAMPLES = {
 
 
 def load_sample(name: str) -> RelationalData | TaskData:
+    """A data set that comes with metriclab.
+
+    Parameters
+    ----------
+    name : str
+        With relations: "countries", "celegans", "nouns" or "three_relations". With tasks:
+        "optdigits", "wine_quality", "penguins" or "planted_tasks".
+
+    Examples
+    --------
+    >>> load_sample("penguins").task_names
+    ('Adelie', 'Chinstrap', 'Gentoo')
+    """
     if name not in SAMPLES:
         raise InputError(f"There is no sample {name!r}. Choose among {', '.join(SAMPLES)}.")
     folder = SAMPLE_FOLDER / name

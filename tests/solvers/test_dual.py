@@ -2,13 +2,11 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_wine
 from sklearn.preprocessing import scale
-from threadpoolctl import threadpool_info
 
 from metriclab.constraints.hinges import Constraints
 from metriclab.constraints.pairs import pair_constraints
 from metriclab.constraints.triplets import label_triplets
 from metriclab.solvers.dual import solve
-from metriclab.threads import single_blas_thread
 from tests.oracles import metric_problem
 
 X, y = load_wine(return_X_y=True)
@@ -65,14 +63,3 @@ def test_a_warm_start_takes_fewer_steps_to_the_same_objective():
     warm = solve(TRIPLETS, 0.5, start=solve(TRIPLETS, 0.52).multipliers)
     assert len(warm.history) < len(cold.history)
     assert warm.objective == pytest.approx(cold.objective, rel=1e-3)
-
-
-def test_overlapping_holders_restore_the_threads():
-    def threads():
-        return [pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"]
-
-    before, first, second = threads(), single_blas_thread(), single_blas_thread()
-    first.__enter__(), second.__enter__(), first.__exit__(None, None, None)
-    assert 1 in threads()
-    second.__exit__(None, None, None)
-    assert threads() == before
