@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 
-from metriclab.arrays import Floats
+from metriclab.arrays import Floats, Ints
 from metriclab.columns.graph import Graph
 from metriclab.columns.shares import class_shares
 from metriclab.context.rescal import rescal_factors
@@ -33,8 +33,11 @@ class RelationalContext(BaseEstimator):
     - `rescal`: `rank` RESCAL factors, which are comparable within one call only
 
     Label-derived columns are cross-fitted: no row sees its own label. X may have no columns.
-    `fit` fixes which columns there are; `transform` computes them for a whole data set.
+    `fit` fixes which columns there are; `transform` computes them for a whole data set. Given
+    the data set's `keys`, the result does not depend on the order of the rows.
     """
+
+    keyed_ = True  # False in a model file of version 1
 
     def __init__(
         self, blocks: Sequence[str] = BLOCKS, rank: int = 10, random_state: int = 0
@@ -48,11 +51,21 @@ class RelationalContext(BaseEstimator):
         return self
 
     def fit_transform(
-        self, X: ArrayLike, y: ArrayLike | None, relations: Mapping[str, Any]
+        self,
+        X: ArrayLike,
+        y: ArrayLike | None,
+        relations: Mapping[str, Any],
+        keys: Ints | None = None,
     ) -> Floats:
-        return self._compute(X, y, relations, self._lay_out(X, y, relations))
+        return self._compute(X, y, relations, self._lay_out(X, y, relations), keys)
 
-    def transform(self, X: ArrayLike, y: ArrayLike | None, relations: Mapping[str, Any]) -> Floats:
+    def transform(
+        self,
+        X: ArrayLike,
+        y: ArrayLike | None,
+        relations: Mapping[str, Any],
+        keys: Ints | None = None,
+    ) -> Floats:
         if missing := [name for name in self.directions_ if name not in relations]:
             raise InputError(f"The data lacks the relation {missing[0]!r}, which the model needs.")
         n = np.shape(X)[0]
@@ -60,7 +73,7 @@ class RelationalContext(BaseEstimator):
         for name, relation in checked.items():
             if isinstance(relation, Links):
                 checked[name] = replace(relation, directed=self.directions_[name])
-        return self._compute(X, y, relations, Graph(checked, n))
+        return self._compute(X, y, relations, Graph(checked, n), keys)
 
     def get_feature_names_out(self, input_features: None = None) -> np.ndarray:
         return np.array(self.names_, dtype=object)
@@ -111,7 +124,12 @@ class RelationalContext(BaseEstimator):
         return self.channels_[: MAX_SHARE_COLUMNS // max(len(self.classes_), 1)]
 
     def _compute(
-        self, X: ArrayLike, y: ArrayLike | None, relations: Mapping[str, Any], graph: Graph
+        self,
+        X: ArrayLike,
+        y: ArrayLike | None,
+        relations: Mapping[str, Any],
+        graph: Graph,
+        keys: Ints | None,
     ) -> Floats:
         n, blocks = np.shape(X)[0], set(self.column_blocks_)
         if unmatched := set(self.channels_) - set(graph.channels):
@@ -126,7 +144,15 @@ class RelationalContext(BaseEstimator):
         if blocks & {"classes", "propagation"}:
             codes = pd.Index(self.classes_).get_indexer([None] * n if y is None else y)
             channels = [graph.channels[title] for title in self._sharing_channels]
-            shares = class_shares(graph, channels, codes, len(self.classes_), self.random_state)
+            keys = np.arange(n) if keys is None else keys
+            shares = class_shares(
+                graph,
+                channels,
+                codes,
+                len(self.classes_),
+                self.random_state,
+                keys if self.keyed_ else None,
+            )
             for block, views in (("classes", shares[:, :-2]), ("propagation", shares[:, -2:])):
                 if block in blocks:
                     parts.append(views[:, :, : self._n_shown].reshape(n, -1))

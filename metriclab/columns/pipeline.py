@@ -23,7 +23,7 @@ from metriclab.errors import InputError
 from metriclab.memo import Memo
 
 LARGE = 20_000  # rows, above which little is kept for later
-_CONTEXT_FIELDS = ("directions", "channels", "classes", "names", "column_blocks")
+_CONTEXT_FIELDS = ("directions", "channels", "classes", "names", "column_blocks", "keyed")
 _SCALING_ARRAYS = ("kept", "centres", "spreads", "weights", "soft")
 
 
@@ -54,7 +54,9 @@ class ColumnPipeline:
         values = _encoded(self.encoder, data.features)
         if self.context is not None:
             relations = getattr(data, "relations", {})
-            values = _beside(values, self.context.transform(values, data.labels, relations))
+            values = _beside(
+                values, self.context.transform(values, data.labels, relations, data.keys)
+            )
         return self.scaling.apply(values) if self.scaling else values
 
     def state(self) -> tuple[dict[str, Any], Arrays]:
@@ -74,7 +76,7 @@ class ColumnPipeline:
         context, scaling = None, None
         if header["context"]:
             context = RelationalContext(random_state=seed)
-            for name, value in header["context"].items():
+            for name, value in ({"keyed": False} | header["context"]).items():
                 setattr(context, f"{name}_", value)
         if "scaling_kept" in arrays:
             *parts, soft = (arrays[f"scaling_{name}"] for name in _SCALING_ARRAYS)
@@ -124,9 +126,10 @@ class ColumnMaker:
         codes: Ints,
         classes: tuple[str, ...],
         seed: int,
+        keys: Ints | None = None,
     ) -> None:
         self.features, self.relations, self.seed = features, relations, seed
-        self.codes, self.classes = codes, classes
+        self.codes, self.classes, self.keys = codes, classes, keys
         self._contexts, self._columns = Memo(1), Memo(1 if len(codes) > LARGE else 5)
 
     def __call__(self, plan: ColumnPlan) -> Columns:
@@ -154,7 +157,7 @@ class ColumnMaker:
         context = RelationalContext(blocks, random_state=self.seed)
         features = pd.DataFrame(self.features.values, columns=self.features.names, copy=False)
         labels = label_names(self.codes, self.classes)
-        extra = context.fit_transform(features, labels, self.relations)
+        extra = context.fit_transform(features, labels, self.relations, self.keys)
         return context, _beside(self.features.values, extra)
 
 

@@ -1,6 +1,6 @@
 """Cross-fitted class shares among an entity's neighbours, near and far.
 
-Labelled rows are dealt into folds by position alone. A row's shares are computed with its whole
+Labelled rows are dealt into folds by their keys alone. A row's shares are computed with its whole
 fold hidden, so its own label cannot come back to it through a two-step path or a group's mean.
 """
 
@@ -11,6 +11,7 @@ from joblib import Parallel, delayed
 
 from metriclab.arrays import Floats, Ints
 from metriclab.columns.graph import Channel, Graph
+from metriclab.data.keys import lots
 from metriclab.data.labels import UNKNOWN, labelled_rows
 
 N_FOLDS = 10
@@ -21,7 +22,12 @@ CELLS_AT_ONCE = 2**24
 
 
 def class_shares(
-    graph: Graph, channels: Sequence[Channel], codes: Ints, n_classes: int, seed: int
+    graph: Graph,
+    channels: Sequence[Channel],
+    codes: Ints,
+    n_classes: int,
+    seed: int,
+    keys: Ints | None,
 ) -> Floats:
     """Each class's share less its overall share, of shape (entities, views, classes).
 
@@ -30,9 +36,11 @@ def class_shares(
     """
     n, labelled = len(codes), labelled_rows(codes)
     n_folds = N_FOLDS if n <= LARGE else N_FOLDS // 2
-    folds = np.where(
-        codes == UNKNOWN, n_folds, np.random.default_rng(seed).integers(n_folds, size=n)
-    )
+    if keys is None:  # a model file of version 1 deals by position
+        folds = np.random.default_rng(seed).integers(n_folds, size=n)
+    else:
+        folds = (lots(keys, seed, "cross-fitting") % n_folds).astype(np.int64)
+    folds[codes == UNKNOWN] = n_folds
     shares = np.zeros((n, len(channels) + 3, n_classes), np.float32)
 
     def fill(batch: Ints) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from metriclab.arrays import Ints, Texts
+from metriclab.data.keys import keys_of
 from metriclab.data.labels import label_names
 from metriclab.data.relations import Relation
 from metriclab.printing import Summarised
@@ -37,6 +38,11 @@ class Dataset(Summarised):
 
     def class_names(self, codes: Ints) -> Texts:
         return label_names(codes, self.classes)
+
+    @cached_property
+    def keys(self) -> Ints:
+        """A number for each row that follows from its id. Splits are drawn from these."""
+        return keys_of(self.ids)
 
     @cached_property
     def digest(self) -> str:
@@ -114,6 +120,10 @@ class TaskData(Dataset):
     def tasks(self) -> Texts:
         """Each row's task."""
         return np.array(self.task_names, dtype=object)[self.task_codes]
+
+    @cached_property
+    def keys(self) -> Ints:
+        return keys_of(self.tasks, self.ids)
 
     def _summary(self) -> dict[str, str]:
         return super()._summary() | {"Tasks": self._listed(self.task_names)}

@@ -11,9 +11,9 @@ from metriclab.evaluation.job import Job
 from metriclab.evaluation.request import Request, Settings, job_of
 from metriclab.evaluation.results import Results
 from metriclab.evaluation.scoring import score
-from metriclab.evaluation.splits import check_scorable
 from metriclab.evaluation.tuning import Progress, Tuner
 from metriclab.model.embedding import Embedding
+from metriclab.model.folds import check_scorable
 from metriclab.model.model import Model
 from metriclab.model.training import train
 

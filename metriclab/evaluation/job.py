@@ -6,10 +6,14 @@ from dataclasses import dataclass, fields, replace
 from numbers import Integral
 from typing import Any, ClassVar, Self, TypeVar
 
+import numpy as np
+
 from metriclab.arrays import Ints
 from metriclab.columns.pipeline import Columns
 from metriclab.data.dataset import Dataset
+from metriclab.data.keys import lots
 from metriclab.errors import InputError
+from metriclab.evaluation.copies import copy_keys
 from metriclab.learners.registry import METHODS, find_method
 from metriclab.memo import Memo
 from metriclab.model.evidence import Evidence
@@ -28,6 +32,11 @@ class DataCache:
 
     def features(self, preset: str) -> Columns:
         return self.columns(preset, lambda: Columns.encode(self.data.features, preset))
+
+    def units(self, preset: str) -> Ints:
+        """The rows' keys, but one for all copies of a row."""
+        values = self.features(preset).values
+        return self.splits(("copies", preset), lambda: copy_keys(self.data, values))
 
 
 @dataclass(frozen=True)
@@ -87,8 +96,21 @@ class Job(ABC):
     @abstractmethod
     def _evidence(self, split: int | None) -> Evidence: ...
 
+    @property
+    def _units(self) -> Ints:
+        return self.cache.units(self.preset)
+
+    def _evidence_of(self, features: Columns, codes: Ints, **more: Any) -> Evidence:
+        data = self.data
+        return Evidence(features, codes, data.classes, self.seed, data.keys, self._units, **more)
+
+    def _sample(self, rows: Ints, most: int) -> Ints:
+        """At most so many of the rows, in their order."""
+        drawn = lots(self.data.keys[rows], self.seed, "sample")
+        return rows if len(rows) <= most else np.sort(rows[np.argpartition(drawn, most)[:most]])
+
     def _kept(self, key: Hashable, compute: Callable[[], T]) -> T:
-        return self.cache.splits((type(self), self.seed, key), compute)
+        return self.cache.splits((type(self).__name__, self.preset, self.seed, key), compute)
 
     def _set(self, name: str, value: Any) -> None:
         object.__setattr__(self, name, value)

@@ -8,8 +8,8 @@ from metriclab.arrays import Ints
 from metriclab.data.labels import hide
 from metriclab.data.relations import Relation
 from metriclab.evaluation.job import Job
-from metriclab.evaluation.splits import check_scorable, stratified_folds
 from metriclab.model.evidence import Evidence
+from metriclab.model.folds import check_scorable, deal
 from metriclab.model.recipe import names_among
 
 MAX_SCORED = 1000  # held-out rows a fold
@@ -36,11 +36,7 @@ class RelationalJob(Job):
 
     @property
     def held_out(self) -> list[Ints]:
-        rng = np.random.default_rng(self.seed)
-        return [
-            fold if len(fold) <= MAX_SCORED else rng.choice(fold, MAX_SCORED, replace=False)
-            for fold in self._folds
-        ]
+        return self._kept("scored", lambda: [self._sample(f, MAX_SCORED) for f in self._folds])
 
     @property
     def _all_relations(self) -> dict[str, Relation]:
@@ -49,9 +45,9 @@ class RelationalJob(Job):
     @property
     def _folds(self) -> list[Ints]:
         check_scorable(self.data.codes)
-        return self._kept("folds", lambda: stratified_folds(self.data.codes, self.seed))
+        return self._kept("folds", lambda: deal(self.data.codes, self._units, self.seed, "folds"))
 
     def _evidence(self, split: int | None) -> Evidence:
         codes = self.data.codes if split is None else hide(self.data.codes, self._folds[split])
         features = self.cache.features(self.preset)
-        return Evidence(features, codes, self.data.classes, self.seed, self.relations)
+        return self._evidence_of(features, codes, relations=self.relations)

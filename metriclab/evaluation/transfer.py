@@ -12,11 +12,10 @@ from metriclab.data.dataset import RelationalData, TaskData
 from metriclab.data.labels import UNKNOWN, labelled_rows
 from metriclab.errors import InputError
 from metriclab.evaluation.job import Job
-from metriclab.evaluation.splits import check_scorable, stratified_order
 from metriclab.learners.tasks import LabelledTask, RelationTask, Task, Tasks, TripletTask
 from metriclab.model.evidence import Evidence
+from metriclab.model.folds import check_scorable, halve, stratified_order
 from metriclab.model.recipe import names_among
-from metriclab.neighbours.search import distinct_rows
 
 N_REPEATS = 10
 MAX_SCORED = 2000
@@ -60,21 +59,12 @@ class TransferJob(Job):
         rows = rows[self.is_held[rows] & (self.data.codes[rows] != UNKNOWN)]
         if not len(rows):
             raise InputError(f"The target {self.target_name!r} has too few distinct rows to score.")
-        return [np.random.default_rng(self.seed).permutation(rows)[:MAX_SCORED]] * N_REPEATS
+        return [self._sample(rows, MAX_SCORED)] * N_REPEATS
 
     @property
     def is_held(self) -> Bools:
         """Half of each class. Copies of a row stay on one side."""
-
-        def halve() -> Bools:
-            _, firsts, copies = np.unique(self._identities, return_index=True, return_inverse=True)
-            strata = self._strata[firsts]
-            order = np.random.default_rng(self.seed).permutation(labelled_rows(strata))
-            held = np.zeros(len(firsts), dtype=bool)
-            held[order[np.argsort(strata[order], kind="stable")][1::2]] = True
-            return held[copies]
-
-        return self._kept("held", halve)
+        return self._kept("held", lambda: halve(self._strata, self._units, self.seed))
 
     @property
     def pool(self) -> Ints:
@@ -104,6 +94,7 @@ class TransferJob(Job):
 
     def _evidence(self, split: int | None) -> Evidence:
         pool = self.rows if split is None else self.pool
+        pool = pool[np.argsort(self.data.keys[pool])]
         labels = self.data.codes[pool]
         if split is not None:
             _ = self.held_out  # names the cause if the target cannot be split
@@ -111,19 +102,16 @@ class TransferJob(Job):
         sources = {name: self.source(name, split) for name in self.source_names}
         target = self.target_type(self.columns.values, pool, labels, self.seed)
         tasks = Tasks(sources, target, self.target_name)
-        return Evidence.of_tasks(self.columns, self.data.classes, tasks)
+        return self._evidence_of(self.columns, np.full(len(self.data), UNKNOWN)).with_tasks(tasks)
 
     def _draw(self, pool: Ints, split: int) -> Ints:
-        order = stratified_order(self.data.codes[pool], self.seed * N_REPEATS + split)
+        order = stratified_order(
+            self.data.codes[pool], self.data.keys[pool], self.seed, f"draw {split}"
+        )
         return pool[order[: self.labels_shown]]
 
     def _unscaled_columns(self) -> Columns:
         return self.cache.features(self.preset)
-
-    @property
-    def _identities(self) -> Ints:
-        """The same number for rows that are copies of one observation."""
-        return np.arange(len(self.data))
 
     @property
     def _strata(self) -> Ints:
@@ -179,23 +167,15 @@ class TaskJob(TransferJob):
             if split is not None and self.scarce:
                 rows = self._draw(rows[~self.is_held[rows]], split)
             elif split is not None:
-                held = self._identities[self.rows[self.is_held[self.rows]]]
-                rows = rows[~np.isin(self._identities[rows], held)]
+                held = self._units[self.rows[self.is_held[self.rows]]]
+                rows = rows[~np.isin(self._units[rows], held)]
             rows = rows[self.data.codes[rows] != UNKNOWN]
+            rows = rows[np.argsort(self.data.keys[rows])]
             return LabelledTask(self.columns.values, rows, self.data.codes[rows], self.seed)
 
         # With nothing held out, a source is the same for every target.
         draw = split is not None and (self.target_name, self.scarce and (split, self.n_labels))
         return self.cache.tasks((name, self.preset, self.seed, draw), build)
-
-    @property
-    def _identities(self) -> Ints:
-        def find() -> Ints:
-            found = distinct_rows(self.but(preset="auto").columns.values.astype(np.float32))[1]
-            # With few possible rows, such as two binary features, equal rows are not copies.
-            return found if found.max() > len(found) / 4 else np.arange(len(found))
-
-        return self.cache.splits("copies", find)
 
     @property
     def _strata(self) -> Ints:

@@ -6,9 +6,9 @@ import numpy as np
 
 from metriclab.arrays import Ints
 from metriclab.data.labels import UNKNOWN
-from metriclab.evaluation.splits import MIN_ROWS, stratified_folds, stratified_order
 from metriclab.learners.tasks import LabelledTask, Tasks
 from metriclab.model.evidence import Evidence
+from metriclab.model.folds import MIN_ROWS, deal, stratified_order
 
 VALIDATION_ROWS = 2500
 REPEAT_BELOW = 500  # labelled rows; fewer are cross-validated twice
@@ -26,12 +26,12 @@ def inner_folds(evidence: Evidence) -> list[Validation]:
     """As many as it takes to validate about VALIDATION_ROWS rows."""
     if len(evidence.training_rows) < 2 * MIN_ROWS:
         return []
-    folds = stratified_folds(evidence.codes, evidence.seed + 1)
+    folds = deal(evidence.codes, evidence.units, evidence.seed, "tuning")
     if len(evidence.training_rows) < REPEAT_BELOW:
-        folds += stratified_folds(evidence.codes, evidence.seed + 2)
+        folds += deal(evidence.codes, evidence.units, evidence.seed, "tuning again")
     else:
-        rng, enough = np.random.default_rng(evidence.seed), VALIDATION_ROWS // len(folds[0])
-        folds = [rng.permutation(fold)[:VALIDATION_ROWS] for fold in folds[: max(enough, 1)]]
+        enough = VALIDATION_ROWS // len(folds[0])
+        folds = [evidence.in_order(fold)[:VALIDATION_ROWS] for fold in folds[: max(enough, 1)]]
     return [Validation(evidence.hiding(rows), rows, evidence.codes[rows]) for rows in folds]
 
 
@@ -42,7 +42,9 @@ def stand_ins(evidence: Evidence) -> list[Validation]:
     sources, validations = evidence.tasks.sources, []
     labelled = [(name, s) for name, s in sources.items() if isinstance(s, LabelledTask)]
     for turn, (name, source) in enumerate((labelled * STAND_INS)[:STAND_INS]):
-        order = stratified_order(source.codes, evidence.seed + turn)
+        order = stratified_order(
+            source.codes, evidence.keys[source.rows], evidence.seed, f"stand-in {turn}"
+        )
         if (n_scored := min(len(order) // 2, STAND_IN_ROWS)) < 2:
             continue
         pool, scored = order[:-n_scored], order[-n_scored:]
@@ -50,6 +52,6 @@ def stand_ins(evidence: Evidence) -> list[Validation]:
         labels = np.where(is_shown, source.codes[pool], UNKNOWN)
         target = LabelledTask(source.X, source.rows[pool], labels, evidence.seed)
         others = {other: task for other, task in sources.items() if other != name}
-        inner = Evidence.of_tasks(evidence.features, evidence.classes, Tasks(others, target, name))
+        inner = evidence.with_tasks(Tasks(others, target, name))
         validations.append(Validation(inner, source.rows[scored], source.codes[scored]))
     return validations

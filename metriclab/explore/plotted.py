@@ -8,11 +8,11 @@ import pandas as pd
 from metriclab.arrays import Bools, Ints, Texts
 from metriclab.data.dataset import Dataset, RelationalData, TaskData
 from metriclab.data.labels import UNKNOWN
-from metriclab.evaluation.splits import stratified_order
 from metriclab.explore.figures.scatter import Group, Marks
 from metriclab.explore.figures.style import BLUE, CLASS_COLOURS, GREY, RED, class_colour, plain
 from metriclab.explore.projection import neighbours_kept
 from metriclab.model.embedding import Embedding
+from metriclab.model.folds import stratified_order
 
 MAX_POINTS = 5000
 MAX_LINKS = 1500
@@ -25,7 +25,8 @@ class PlottedRows:
     def __init__(self, data: Dataset, rows: Ints) -> None:
         self.data, self.n_rows = data, len(rows)
         if len(rows) > MAX_POINTS:
-            rows = np.sort(rows[stratified_order(data.codes[rows] + 1, seed=0)[:MAX_POINTS]])
+            order = stratified_order(data.codes[rows] + 1, data.keys[rows], 0, "plot")
+            rows = np.sort(rows[order[:MAX_POINTS]])
         self.rows = rows
 
     @cached_property

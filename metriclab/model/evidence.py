@@ -21,27 +21,34 @@ class Evidence:
     codes: Ints  # for every row; UNKNOWN unless the label may be used
     classes: tuple[str, ...]
     seed: int
+    keys: Ints  # for every row, from its id
+    units: Ints  # the same keys, but one for all rows that a split must keep together
     relations: Mapping[str, Relation] = field(default_factory=dict)
     tasks: Tasks | None = None  # in transfer; `codes` are then the target's
 
-    @classmethod
-    def of_tasks(cls, features: Columns, classes: tuple[str, ...], tasks: Tasks) -> "Evidence":
-        codes = np.full(len(features.values), UNKNOWN)
-        codes[tasks.target.rows] = tasks.target.codes
-        return cls(features, codes, classes, tasks.target.seed, tasks=tasks)
-
     @cached_property
     def training_rows(self) -> Ints:
-        return labelled_rows(self.codes)
+        return self.in_order(labelled_rows(self.codes))
 
     @cached_property
     def columns(self) -> ColumnMaker:
-        return ColumnMaker(self.features, self.relations, self.codes, self.classes, self.seed)
+        return ColumnMaker(
+            self.features, self.relations, self.codes, self.classes, self.seed, self.keys
+        )
 
     @cached_property
     def memo(self) -> Memo:
         """For what is drawn or tuned on this evidence."""
         return Memo(12)
+
+    def in_order(self, rows: Ints) -> Ints:
+        """By key: a shuffle that is the same however the file was sorted."""
+        return rows[np.argsort(self.keys[rows], kind="stable")]
+
+    def with_tasks(self, tasks: Tasks) -> "Evidence":
+        codes = np.full(len(self.codes), UNKNOWN)
+        codes[tasks.target.rows] = tasks.target.codes
+        return replace(self, codes=codes, tasks=tasks)
 
     def facts(self, plan: ColumnPlan) -> Facts:
         return Facts(

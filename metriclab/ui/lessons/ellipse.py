@@ -5,10 +5,10 @@ import streamlit as st
 
 from metriclab.arrays import Floats, Ints
 from metriclab.data.labels import hide, labelled_rows
-from metriclab.evaluation.splits import stratified_folds
 from metriclab.explore.figures.lessons.geometry import neighbourhood_figures
 from metriclab.explore.figures.style import Figure
 from metriclab.learners.parameters import even_stops
+from metriclab.model.folds import deal
 from metriclab.neighbours.vote import K, vote
 from metriclab.solvers.psd import psd_root
 from metriclab.ui.lessons.layout import show_formula, show_plots, suggest
@@ -94,7 +94,7 @@ def _figures(values: Values) -> dict[str, Figure]:
 
 def _accuracies(metric: Floats) -> Floats:
     mapped, accuracies = POINTS @ psd_root(metric), []
-    for held in stratified_folds(CODES, seed=0):
+    for held in deal(CODES, np.arange(len(CODES)), 0, "folds"):
         known = labelled_rows(hide(CODES, held))
         winners = vote(mapped[known], CODES[known], mapped[held]).winners
         accuracies.append(np.mean(winners == CODES[held]))
