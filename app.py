@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from metriclab.ui.server.routes import ROUTES, lifespan
+from metriclab.ui.server.routes import MIDDLEWARE, ROUTES, lifespan
 from metriclab.ui.widgets.components import prepare_browser
 
 
@@ -19,4 +19,4 @@ def main() -> None:
     st.navigation(pages, position="top").run()
 
 
-app = st.App(main, routes=ROUTES, lifespan=lifespan)
+app = st.App(main, routes=ROUTES, middleware=MIDDLEWARE, lifespan=lifespan)

@@ -5,14 +5,12 @@ from argparse import Namespace
 from contextlib import suppress
 
 import click
-import psutil
 from streamlit.web import cli
 
 from metriclab.errors import InputError
 from metriclab.locations import APP_FOLDER
 from metriclab.reading.options import reading_options
-
-LOOPBACK = ("localhost", "127.0.0.1")
+from metriclab.ui.server.hosting import keep_to_this_machine, own_names
 
 
 def launch(args: Namespace) -> None:
@@ -22,11 +20,10 @@ def launch(args: Namespace) -> None:
 
         open_at_start(args.paths, reading_options(args))
     flags = [f"--server.address={args.host}", f"--server.baseUrlPath={args.base_path}"]
-    flags += [
-        f"--server.allowedHosts={name}" for name in [*_own_names(args.host), *args.allow_host]
-    ]
+    flags += [f"--server.allowedHosts={name}" for name in [*own_names(args.host), *args.allow_host]]
     flags += [f"--server.port={args.port}"] if args.port else []
     flags += ["--server.headless=true"] if args.no_browser else []
+    keep_to_this_machine()
     with suppress(click.Abort):  # Ctrl-C is how the app is meant to end
         cli.main(["run", str(APP_FOLDER / "app.py"), *flags], standalone_mode=False)
 
@@ -40,12 +37,3 @@ def _check_address(host: str, port: int) -> None:
         raise InputError(
             f"Cannot listen on {host}, port {port}: {error}. Change --host or --port."
         ) from None
-
-
-def _own_names(host: str) -> list[str]:
-    """The names that visitors may use. Any other is refused, which stops DNS rebinding."""
-    if host in LOOPBACK:
-        return list(LOOPBACK)
-    interfaces = psutil.net_if_addrs().values()
-    addresses = [a.address for found in interfaces for a in found if a.family == socket.AF_INET]
-    return [*LOOPBACK, host, socket.gethostname(), f"{socket.gethostname()}.local", *addresses]

@@ -13,11 +13,13 @@ from weakref import WeakValueDictionary
 
 import streamlit as st
 from starlette.concurrency import run_in_threadpool
+from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 from streamlit import delta_generator
 
+from metriclab.ui.server.hosting import keep_to_this_machine, own_addresses, refuse_other_names
 from metriclab.ui.server.memory import long_lived, tidy_forever
 
 MAX_PREVIEW_REQUEST = 1000  # bytes
@@ -74,6 +76,7 @@ ROUTES = [
     Route("/{prefix:path}metriclab/plotly.min.js", _plotly),
     Route("/{prefix:path}metriclab/preview/{token}", _preview, methods=["POST"]),
 ]
+MIDDLEWARE = [Middleware(refuse_other_names)]
 
 
 @asynccontextmanager
@@ -81,16 +84,21 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
     # The first element would check for a REPL by looking up every loaded module's file. Beside the
     # warm-up's imports, that holds the page back for most of a second.
     delta_generator._use_warning_has_been_displayed = True
+    keep_to_this_machine()  # under `streamlit run` too
     threading.Thread(target=_warm_up, daemon=True).start()
+    if (host := st.get_option("server.address")) == "0.0.0.0":
+        for address in own_addresses():
+            print(f"  Network URL: {_url(address)}", flush=True)
     if not st.get_option("server.headless"):  # Streamlit opens no browser for an st.App
-        address = st.get_option("server.address").replace("0.0.0.0", "127.0.0.1")
-        url = (
-            f"http://{address}:{st.get_option('server.port')}/{st.get_option('server.baseUrlPath')}"
-        )
+        url = _url(host.replace("0.0.0.0", "127.0.0.1"))
         threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
     tidying = asyncio.create_task(tidy_forever())
     yield
     tidying.cancel()
+
+
+def _url(address: str) -> str:
+    return f"http://{address}:{st.get_option('server.port')}/{st.get_option('server.baseUrlPath')}"
 
 
 def _warm_up() -> None:
