@@ -12,7 +12,7 @@ from metriclab.explore.workspace import Workspace
 from metriclab.memo import Memo
 from metriclab.reading.load import load
 from metriclab.reading.samples import SAMPLES, load_sample
-from metriclab.ui.server.overflow import here_or_elsewhere
+from metriclab.ui.server.workers import here_or_elsewhere
 
 FIRST_SAMPLE = "countries"
 

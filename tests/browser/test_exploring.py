@@ -150,7 +150,7 @@ def test_a_deep_link_on_a_fresh_server_then_umap_then_ctrl_c(visit):
         expect(visitor.chart("after").get_by_text("UMAP axis 1")).to_be_visible(timeout=240_000)
         assert len(visitor.points("before")) == 119 and visitor.points("before") != flat
 
-        [worker] = psutil.Process(server.pid).children()
+        assert (workers := psutil.Process(server.pid).children())
         server.send_signal(signal.SIGINT)
         assert server.wait(30) == 0
-        assert not psutil.wait_procs([worker], 10)[1]
+        assert not psutil.wait_procs(workers, 10)[1]

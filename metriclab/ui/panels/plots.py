@@ -12,7 +12,7 @@ from metriclab.explore.before_after import BeforeAfter, View
 from metriclab.explore.experiment import Experiment
 from metriclab.explore.plotted import BY_CHANGE, BY_CLASS, BY_VERDICT
 from metriclab.explore.workspace import Workspace
-from metriclab.ui.server.projector import Job, projector
+from metriclab.ui.server.projections import Picture, request
 from metriclab.ui.widgets.live import chart
 from metriclab.ui.widgets.state import PageState
 from metriclab.ui.widgets.text import sentence
@@ -75,7 +75,7 @@ class Plots:
         experiments: tuple[Experiment, Experiment],
         view: View,
     ) -> None:
-        self._jobs: list[Job] = []
+        self._jobs: list[Picture] = []
         self.pair = BeforeAfter(workspace, experiments, view, state.memory, self._project)
 
     def draw(self, places: list[DeltaGenerator]) -> None:
@@ -102,20 +102,20 @@ class Plots:
             _await_projection(self._jobs, pair.view.projection)
 
     def _project(self, points: Floats, method: str, dimensions: int) -> Floats | None:
-        self._jobs.append(job := projector.request(points, method, dimensions))
+        self._jobs.append(job := request(points, method, dimensions))
         return job.answer if isinstance(job.answer, np.ndarray) else None
 
 
 @st.fragment(run_every=1)
-def _await_projection(jobs: list[Job], name: str) -> None:
-    done = [job.is_done() for job in jobs]
+def _await_projection(jobs: list[Picture], name: str) -> None:
+    done = [job.is_over() for job in jobs]
     if all(done):
         st.rerun()
     started = [job.started for job in jobs if job.started]
     status = (
         f"running for {time.monotonic() - min(started):.0f} s" if started else "waiting its turn"
     )
-    slow = " Its first run compiles code, which can take a minute." if name == "UMAP" else ""
+    slow = " In the app's first minute it is still being compiled." if name == "UMAP" else ""
     st.progress(
         (sum(done) + 0.3 * bool(started)) / len(jobs),
         f"{name} is {status}; PCA is shown meanwhile.{slow}",

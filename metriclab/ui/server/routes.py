@@ -3,6 +3,7 @@
 import asyncio
 import secrets
 import threading
+import time
 import webbrowser
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
@@ -23,6 +24,7 @@ from metriclab.ui.server.hosting import keep_to_this_machine, own_addresses, ref
 from metriclab.ui.server.memory import long_lived, tidy_forever
 
 MAX_PREVIEW_REQUEST = 1000  # bytes
+QUIET_SECONDS = 8  # for the first page to load, before any work in the background
 
 
 class PreviewChannel:
@@ -95,6 +97,10 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
     tidying = asyncio.create_task(tidy_forever())
     yield
     tidying.cancel()
+    from metriclab.ui.server.workers import Workers  # late, since it is slow to import
+
+    for workers in Workers.every:
+        workers.stop()
 
 
 def _url(address: str) -> str:
@@ -102,8 +108,11 @@ def _url(address: str) -> str:
 
 
 def _warm_up() -> None:
-    """Import and train while the browser is still loading the page."""
+    """Import and train while the browser is still loading the page, then prepare UMAP."""
     with long_lived():
+        from metriclab.ui.server.projections import compile_umap
         from metriclab.ui.workspaces import warm_up
 
         warm_up()
+    time.sleep(QUIET_SECONDS)
+    compile_umap()
