@@ -1,10 +1,15 @@
 """What the benchmarks share."""
 
 import argparse
+import os
 import statistics
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+
+import numpy as np
 
 import metriclab
 from metriclab.data.dataset import Dataset
@@ -32,6 +37,25 @@ def data_folder(purpose: str | None) -> Path:
 
 def load(folder: Path, name: str) -> Dataset:
     return metriclab.load_sample(name) if name in SAMPLES else metriclab.load(folder / name)
+
+
+def shown_rows(codes: np.ndarray, labels: float, seed: int) -> np.ndarray:
+    """A random choice of so many rows of each class, or of that share of each, as a mask."""
+    rng, shown = np.random.default_rng(seed), np.zeros(len(codes), bool)
+    for code in range(codes.max() + 1):
+        members = rng.permutation(np.flatnonzero(codes == code))
+        shown[members[: round(labels * len(members) if labels < 1 else labels)]] = True
+    return shown
+
+
+def environment(name: str, packages: Sequence[str]) -> Path:
+    """The Python of a virtual environment beside the source, for a rival that we do not ship."""
+    folder = Path(__file__).resolve().parents[1] / name
+    python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+    if not python.exists():
+        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+    subprocess.run([python, "-m", "pip", "install", "--quiet", *packages], check=True)
+    return python
 
 
 def print_table(rows: Iterable[Sequence[str]], header: Sequence[str] = HEADER) -> None:

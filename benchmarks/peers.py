@@ -24,7 +24,6 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import StandardScaler
 
 ROOT = Path(__file__).resolve().parents[1]
-PEER_ENVIRONMENT = ROOT / ".peer-venv"
 PEER_PACKAGES = ["metric-learn==0.7.0", "scikit-learn==1.7.2"]
 FOLDS = 3
 BRIEF_SECONDS = 0.3  # a fit this short is timed three times, and the best counts
@@ -53,7 +52,9 @@ class Fold(NamedTuple):
 
 def rows() -> Iterator[list[str]]:
     """How many times faster we are on each data set, and last both sides' mean accuracy."""
-    peer_python, data = _build_peer_environment(), _folds()
+    from benchmarks.harness import environment  # the peer's environment cannot import it
+
+    peer_python, data = environment(".peer-venv", PEER_PACKAGES), _folds()
     speedups: dict[str, list[str]] = {name: [] for name in data}
     accuracies = []
     for method, contest in CONTESTS.items():
@@ -76,14 +77,6 @@ def main() -> None:
     from benchmarks.harness import print_table  # the peer's environment cannot import it
 
     print_table(rows(), ("Data (rows × features)", *CONTESTS))
-
-
-def _build_peer_environment() -> Path:
-    python = PEER_ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-    if not python.exists():
-        subprocess.run([sys.executable, "-m", "venv", PEER_ENVIRONMENT], check=True)
-    subprocess.run([python, "-m", "pip", "install", "--quiet", *PEER_PACKAGES], check=True)
-    return python
 
 
 def _folds() -> dict[str, list[Fold]]:

@@ -15,9 +15,8 @@ with page("relational") as state:
         experiment, sliders = relational_controls(state, workspace)
 
     steps = [experiment.using("euclidean", "Features")]
-    plan = experiment.recipe.plan
-    if plan.blocks or plan.weighted:
-        steps.append(experiment.using("context", "Plus context" if plan.blocks else "Plus scaling"))
+    if experiment.recipe.plan.blocks:
+        steps.append(experiment.using("context", "Plus context"))
     overview = Overview(state, workspace, [*steps, experiment.using("mrml", "Learned metric")])
     pair = overview.pair
     sliders.on_drag(lambda values: pair.preview(**values)[0])

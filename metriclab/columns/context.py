@@ -11,14 +11,13 @@ from sklearn.base import BaseEstimator
 
 from metriclab.arrays import Floats, Ints
 from metriclab.columns.graph import Graph
-from metriclab.columns.shares import class_shares
+from metriclab.columns.shares import MAX_CLASSES, class_marks, class_shares
 from metriclab.context.rescal import rescal_factors
 from metriclab.data.labels import encode_labels, labelled_rows
 from metriclab.data.relations import Links, as_relations
 from metriclab.errors import InputError
 
-BLOCKS = ("degrees", "neighbours", "classes", "propagation")
-MAX_CLASSES = 50
+BLOCKS = ("degrees", "neighbours", "diffusion", "classes", "propagation")
 MAX_CHANNELS = 100
 MAX_SHARE_COLUMNS = 100
 
@@ -28,11 +27,14 @@ class RelationalContext(BaseEstimator):
 
     - `degrees`: the log degree overall, of the neighbours, and in each relation
     - `neighbours`: the neighbours' mean of each column of X
+    - `diffusion`: the rows of X, smoothed over eight hops and brought to unit length
     - `classes`: the neighbours' class shares, overall and in each relation
     - `propagation`: class shares two hops away, and propagated over six hops
     - `rescal`: `rank` RESCAL factors, which are comparable within one call only
 
-    Label-derived columns are cross-fitted: no row sees its own label. X may have no columns.
+    Label-derived columns are cross-fitted: no row sees its own label. Above 50 classes they hold
+    a code of the classes, and not a column for each. X may have no columns.
+
     `fit` fixes which columns there are; `transform` computes them for a whole data set. Given
     the data set's `keys`, the result does not depend on the order of the rows.
     """
@@ -89,13 +91,17 @@ class RelationalContext(BaseEstimator):
         widest = sorted(reach, key=lambda title: -reach[title])[:MAX_CHANNELS]
         self.channels_ = widest if len(widest) > 1 else []
         labels = np.empty(0) if y is None else np.asarray(y)[labelled_rows(encode_labels(y))]
-        frequent = pd.Series(labels).value_counts(sort=False).nlargest(MAX_CLASSES)
+        frequent = (
+            pd.Series(labels).value_counts(sort=False).sort_values(ascending=False, kind="stable")
+        )
         self.classes_ = frequent.index.tolist() if len(frequent) > 1 else []
 
         features = (
             X.columns if isinstance(X, pd.DataFrame) else [f"x{i}" for i in range(n_features)]
         )
         shown, sharing = self.classes_[: self._n_shown], self._sharing_channels
+        if len(self.classes_) > MAX_CLASSES:
+            shown = [f"class code {number + 1}" for number in range(MAX_CLASSES)]
         names = {
             "degrees": [
                 "degree",
@@ -103,6 +109,7 @@ class RelationalContext(BaseEstimator):
                 *(f"degree in {c}" for c in self.channels_),
             ],
             "neighbours": [f"neighbours' {feature}" for feature in features],
+            "diffusion": [f"smoothed {feature}" for feature in features],
             "classes": [f"{c} among {view}" for view in ("neighbours", *sharing) for c in shown],
             "propagation": [
                 f"{c} {view}" for view in ("two hops away", "propagated") for c in shown
@@ -117,11 +124,11 @@ class RelationalContext(BaseEstimator):
     @property
     def _n_shown(self) -> int:
         """Of two classes, the share of one says it all."""
-        return 1 if len(self.classes_) == 2 else len(self.classes_)
+        return 1 if len(self.classes_) == 2 else min(len(self.classes_), MAX_CLASSES)
 
     @property
     def _sharing_channels(self) -> list[str]:
-        return self.channels_[: MAX_SHARE_COLUMNS // max(len(self.classes_), 1)]
+        return self.channels_[: MAX_SHARE_COLUMNS // np.clip(len(self.classes_), 1, MAX_CLASSES)]
 
     def _compute(
         self,
@@ -141,6 +148,8 @@ class RelationalContext(BaseEstimator):
             parts += [np.log1p(graph.channels[title].degrees) for title in self.channels_]
         if "neighbours" in blocks:
             parts.append(graph.average(np.ascontiguousarray(X, dtype=np.float32)))
+        if "diffusion" in blocks:
+            parts.append(_directions(graph.smooth(np.ascontiguousarray(X, dtype=np.float32))))
         if blocks & {"classes", "propagation"}:
             codes = pd.Index(self.classes_).get_indexer([None] * n if y is None else y)
             channels = [graph.channels[title] for title in self._sharing_channels]
@@ -149,7 +158,7 @@ class RelationalContext(BaseEstimator):
                 graph,
                 channels,
                 codes,
-                len(self.classes_),
+                class_marks(self.classes_),
                 self.random_state,
                 keys if self.keyed_ else None,
             )
@@ -161,3 +170,9 @@ class RelationalContext(BaseEstimator):
             factors = rescal_factors(used, self.rank, self.random_state).astype(np.float32)
             parts.append(np.pad(factors, [(0, 0), (0, self.rank - factors.shape[1])]))
         return np.column_stack(parts)
+
+
+def _directions(rows: Floats) -> Floats:
+    """A smoothed row's length mostly tells its degree, which has columns of its own."""
+    rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-6)
+    return rows

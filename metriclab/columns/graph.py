@@ -9,6 +9,9 @@ from scipy import sparse
 from metriclab.arrays import Floats
 from metriclab.data.relations import Links, Relation
 
+SMOOTHING_HOPS = 8
+SMOOTHING_DECAY = 0.9
+
 
 @dataclass(frozen=True, eq=False)
 class Channel:
@@ -56,6 +59,23 @@ class Graph:
         if self._from_groups.nnz:
             means += self._from_groups @ (self._to_groups @ values)
         return means
+
+    def smooth(self, values: Floats) -> Floats:
+        """Σ_t 0.9ᵗ Pᵗ values from t = 0, where P averages over an entity and its neighbours.
+
+        Each entity's values are first divided by the root of its degree, so that hubs do not
+        colour everything.
+        """
+        own = 1 / (1 + self.strength[:, None] ** 2)
+        hop = values * np.sqrt(own)
+        total = hop.copy()
+        for _ in range(SMOOTHING_HOPS):
+            others = self.average(hop)
+            others *= SMOOTHING_DECAY * (1 - own)
+            hop *= SMOOTHING_DECAY * own
+            hop += others
+            total += hop
+        return total
 
 
 def _orient(name: str, relation: Relation) -> dict[str, Relation]:

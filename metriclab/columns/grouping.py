@@ -58,12 +58,13 @@ def _pool(table: Table, columns: list[str], share_a_unit: bool) -> Block:
 
 def _odd_ones(numbers: Matrix) -> Bools:
     """Columns of another kind than most: in a larger unit, or graded among yes-or-no columns,
-    or filled among columns that are mostly zero."""
+    or graded and filled among columns that are mostly zero."""
     ranges = _ranges(numbers)
     odd = ranges > OTHER_UNIT * np.median(ranges)
     filled = (numbers != 0).sum(axis=0) / numbers.shape[0]
     if np.median(filled) <= SPARSE / 2:
-        return (odd & (filled > SPARSE)) | (filled > 0.9) | ((numbers < 0).sum(axis=0) > 0)
+        is_measure = (filled > 0.9) & ((numbers == 1).sum(axis=0) < (numbers != 0).sum(axis=0))
+        return (odd & (filled > SPARSE)) | is_measure | ((numbers < 0).sum(axis=0) > 0)
     numbers = dense(numbers)
     graded = ((numbers > np.nanmin(numbers, axis=0)) & (numbers < np.nanmax(numbers, axis=0))).any(
         0

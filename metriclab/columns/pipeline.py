@@ -1,6 +1,6 @@
 """The one way from a data set to the columns that a metric is learned on.
 
-features → encoder → context is added → scaling
+features → encoder → context is added → scaling, or the labels' weighting
 """
 
 from collections.abc import Mapping
@@ -11,20 +11,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from metriclab.arrays import Floats, Ints
+from metriclab.arrays import Floats, Ints, Texts
 from metriclab.columns.context import BLOCKS, RelationalContext
 from metriclab.columns.encoder import ColumnEncoder
-from metriclab.columns.scaling import Scaling, plain_scaling, relevance_scaling
+from metriclab.columns.scaling import FEATURES, Scaling, even_scaling, plain_scaling
 from metriclab.columns.state import Arrays
+from metriclab.columns.weighting import learn_weighting
 from metriclab.data.dataset import Dataset
-from metriclab.data.labels import label_names
+from metriclab.data.keys import lots
+from metriclab.data.labels import UNKNOWN, label_names
 from metriclab.data.relations import Relation
 from metriclab.errors import InputError
 from metriclab.memo import Memo
 
+FIT_ROWS = 25_000
 LARGE = 20_000  # rows, above which little is kept for later
 _CONTEXT_FIELDS = ("directions", "channels", "classes", "names", "column_blocks", "keyed")
-_SCALING_ARRAYS = ("kept", "centres", "spreads", "weights", "soft")
+_SCALING_ARRAYS = ("kept", "centres", "spreads", "weights", "soft", "axes", "offsets")
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,9 @@ class ColumnPlan:
     """What is done to the encoded features. The empty plan leaves them as they are."""
 
     blocks: tuple[str, ...] = ()  # of context
-    weighted: bool = False  # scale the columns by their relevance to the training labels
+    weighted: bool = (
+        False  # the training labels weigh and mix the columns, as a metric's first half
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +52,7 @@ class ColumnPipeline:
     def names(self) -> list[str]:
         names = self.encoder.names_ or ["(no features)"]
         names = names + (self.context.names_ if self.context else [])
-        return [names[place] for place in self.scaling.kept] if self.scaling else names
+        return self.scaling.names(names) if self.scaling else names
 
     def transform(self, data: Dataset) -> Floats:
         """Context comes from the data set's own links and known labels."""
@@ -67,7 +72,7 @@ class ColumnPipeline:
             )
         context = self.context and {n: getattr(self.context, f"{n}_") for n in _CONTEXT_FIELDS}
         arrays = {f"scaling_{n}": getattr(self.scaling, n) for n in _SCALING_ARRAYS if self.scaling}
-        return {"context": context}, arrays
+        return {"context": context, "mixes": self.scaling and self.scaling.mix_names}, arrays
 
     @classmethod
     def from_state(
@@ -79,8 +84,10 @@ class ColumnPipeline:
             for name, value in ({"keyed": False} | header["context"]).items():
                 setattr(context, f"{name}_", value)
         if "scaling_kept" in arrays:
-            *parts, soft = (arrays[f"scaling_{name}"] for name in _SCALING_ARRAYS)
-            scaling = Scaling(parts[0], parts[1], parts[2], parts[3], bool(soft))
+            stored: dict[str, Any] = {
+                n: arrays[f"scaling_{n}"] for n in _SCALING_ARRAYS if f"scaling_{n}" in arrays
+            }
+            scaling = Scaling(**stored, mix_names=header.get("mixes", []))
         return cls(encoder, context, scaling)
 
 
@@ -112,7 +119,7 @@ class Columns:
         """The same columns, with variances that add up to 1."""
         width, spread = len(self.names), self.covariance.trace() ** 0.5 or 1
         scaling = self.pipeline.scaling or plain_scaling(self.values, np.arange(width), width)
-        scaling = replace(scaling, weights=scaling.weights / spread)
+        scaling = scaling.times(1 / spread)
         return Columns(replace(self.pipeline, scaling=scaling), self.values / spread)
 
 
@@ -126,7 +133,7 @@ class ColumnMaker:
         codes: Ints,
         classes: tuple[str, ...],
         seed: int,
-        keys: Ints | None = None,
+        keys: Ints,
     ) -> None:
         self.features, self.relations, self.seed = features, relations, seed
         self.codes, self.classes, self.keys = codes, classes, keys
@@ -139,19 +146,27 @@ class ColumnMaker:
 
     def _make(self, plan: ColumnPlan) -> Columns:
         context, values = None, self.features.values
-        is_allowed = [True] * values.shape[1]
+        blocks = [FEATURES] * values.shape[1]
         if plan.blocks:
             # Tuning tries subsets of the usual blocks, so they are computed together, once.
             computed = BLOCKS if set(plan.blocks) <= set(BLOCKS) else plan.blocks
             context, values = self._contexts(computed, lambda: self._add_context(computed))
-            is_allowed += [block in plan.blocks for block in context.column_blocks_]
-        allowed = np.flatnonzero(is_allowed)
-        if plan.weighted:
-            scaling = relevance_scaling(values, allowed, self.codes, self.seed)
-        else:
-            scaling = plain_scaling(values, allowed, len(self.features.names))
+            blocks += context.column_blocks_
+        scaling = self._scaling(plan, values, np.array(blocks))
         pipeline = replace(self.features.pipeline, context=context, scaling=scaling)
         return Columns(pipeline, scaling.apply(values))
+
+    def _scaling(self, plan: ColumnPlan, values: Floats, blocks: Texts) -> Scaling:
+        allowed = np.flatnonzero(np.isin(blocks, [FEATURES, *plan.blocks]))
+        order = np.argsort(lots(self.keys, self.seed, "weighting"))
+        sample = values[order[:FIT_ROWS]]
+        if plan.weighted:
+            rows = order[self.codes[order] != UNKNOWN][:FIT_ROWS]
+            codes = self.codes[rows]
+            return learn_weighting(sample, values[rows], codes, self.classes, allowed, blocks)
+        if self.features.pipeline.encoder.preset == "paper":
+            return plain_scaling(values, allowed, len(self.features.names))
+        return even_scaling(sample, allowed, blocks)
 
     def _add_context(self, blocks: tuple[str, ...]) -> tuple[RelationalContext, Floats]:
         context = RelationalContext(blocks, random_state=self.seed)

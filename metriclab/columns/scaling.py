@@ -1,77 +1,67 @@
-"""Putting features and context on one scale, each column by its relevance to the labels."""
+"""Putting features and context on one scale, without a look at the labels."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
-from scipy import sparse
 
-from metriclab.arrays import Floats, Ints
-from metriclab.data.labels import labelled_rows
+from metriclab.arrays import Floats, Ints, Texts
 
-MAX_COLUMNS = 48
-FIT_ROWS = 50_000
+FEATURES = "features"  # the block of the columns that are not context
+FEATURE_UNITS = (FEATURES, "neighbours", "diffusion")
+ROWS_AT_ONCE = 2**14
 ROUNDING = 1e-5  # context is in single precision: a column that varies less is constant
 
 
 @dataclass(frozen=True, eq=False)
 class Scaling:
-    """Maps the `kept` columns to weight · asinh(2 z) if `soft`, else to weight · z, where z is the
-    standard score. The asinh keeps a few extreme rows from setting the scale."""
+    """Maps the `kept` columns to weight · z, where z is the standard score, and appends the mixes
+    (all columns) · `axes` − `offsets`.
+
+    If `soft`, asinh(2 z) stands for z. Model files of version 1 ask for that.
+    """
 
     kept: Ints
     centres: Floats
     spreads: Floats
     weights: Floats
-    soft: bool
+    soft: bool = False
+    axes: Floats = field(default_factory=lambda: np.empty((0, 0)))
+    offsets: Floats = field(default_factory=lambda: np.empty(0))
+    mix_names: list[str] = field(default_factory=list)
 
     def apply(self, columns: Floats) -> Floats:
-        scores = np.take(columns, self.kept, axis=1).astype(np.float64, copy=False)
-        scores -= self.centres
-        scores /= self.spreads / 2 if self.soft else self.spreads
-        if self.soft:
-            np.arcsinh(scores, out=scores)
-        scores *= self.weights
-        return scores
+        result = np.empty((len(columns), len(self.kept) + len(self.offsets)))
+        for start in range(0, len(columns), ROWS_AT_ONCE):
+            rows = slice(start, start + ROWS_AT_ONCE)
+            scores = (np.take(columns[rows], self.kept, axis=1) - self.centres) / self.spreads
+            scores = np.arcsinh(2 * scores) if self.soft else scores
+            result[rows, : len(self.kept)] = scores * self.weights
+            if self.axes.size:
+                result[rows, len(self.kept) :] = columns[rows] @ self.axes - self.offsets
+        return result
+
+    def times(self, factor: float) -> "Scaling":
+        weights, axes, offsets = (factor * part for part in (self.weights, self.axes, self.offsets))
+        return replace(self, weights=weights, axes=axes, offsets=offsets)
+
+    def names(self, columns: list[str]) -> list[str]:
+        return [columns[place] for place in self.kept] + self.mix_names
 
 
 def plain_scaling(columns: Floats, allowed: Ints, n_features: int) -> Scaling:
     """The first `n_features` columns as they are, and the others standardised."""
     spreads = columns[:, allowed].std(axis=0)
     spreads[(allowed < n_features) | (spreads < ROUNDING)] = 1
-    return Scaling(allowed, np.zeros(len(allowed)), spreads, np.ones(len(allowed)), soft=False)
+    return Scaling(allowed, np.zeros(len(allowed)), spreads, np.ones(len(allowed)))
 
 
-def relevance_scaling(columns: Floats, allowed: Ints, codes: Ints, seed: int) -> Scaling:
-    """The most relevant columns, each with a variance in proportion to its relevance, 1 on
-    average. Without labels, all count alike."""
-    rows = np.arange(len(codes))
-    if len(rows) > FIT_ROWS:
-        rng, labelled = np.random.default_rng(seed), labelled_rows(codes)
-        rows = np.union1d(
-            rng.choice(rows, FIT_ROWS // 2), rng.permutation(labelled)[: FIT_ROWS // 2]
-        )
-    sample = columns[rows]
-    centres, spreads = sample.mean(axis=0, dtype=float), sample.std(axis=0, dtype=float)
-    if not len(varied := allowed[spreads[allowed] > ROUNDING]):
-        return plain_scaling(columns, allowed, columns.shape[1])
-    soft = Scaling(varied, centres[varied], spreads[varied], np.ones(len(varied)), True).apply(
-        sample
-    )
-    scores = relevance(soft, codes[rows])
-    scores = scores if scores.any() else np.ones(len(scores))
-    best = np.sort(np.argsort(-scores, kind="stable")[:MAX_COLUMNS])
-    best = best[scores[best] > 0.003 * scores.max()]
-    weights = np.sqrt(scores[best] / scores[best].mean()) / soft[:, best].std(axis=0)
-    return Scaling(varied[best], centres[varied[best]], spreads[varied[best]], weights, soft=True)
-
-
-def relevance(columns: Floats, codes: Ints) -> Floats:
-    """Adjusted η²: the share of each column's variance that the classes explain beyond chance."""
-    rows = labelled_rows(codes)
-    _, classes, sizes = np.unique(codes[rows], return_inverse=True, return_counts=True)
-    if not 1 < len(sizes) < len(rows):
-        return np.zeros(columns.shape[1])
-    centred = columns[rows] - columns[rows].mean(axis=0)
-    sums = sparse.csr_array((np.ones(len(rows)), (classes, np.arange(len(rows))))) @ centred
-    explained = (sums**2 / sizes[:, None]).sum(axis=0) / ((centred**2).sum(axis=0) + 1e-9)
-    return np.maximum(1 - (1 - explained) * (len(rows) - 1) / (len(rows) - len(sizes)), 0)
+def even_scaling(sample: Floats, allowed: Ints, blocks: Texts) -> Scaling:
+    """A variance of 1 for each column that varies. Where a block is in the features' units, that
+    holds on average, and its columns keep their proportions."""
+    centres, variances = sample.mean(axis=0, dtype=float), sample.var(axis=0, dtype=float)
+    if not len(kept := allowed[variances[allowed] > ROUNDING**2]):
+        return plain_scaling(sample, allowed, sample.shape[1])
+    for block in FEATURE_UNITS:
+        if len(members := kept[blocks[kept] == block]):
+            variances[members] = variances[members].mean()
+    return Scaling(kept, centres[kept], np.sqrt(variances[kept]), np.ones(len(kept)))

@@ -4,6 +4,7 @@ Labelled rows are dealt into folds by their keys alone. A row's shares are compu
 fold hidden, so its own label cannot come back to it through a two-step path or a group's mean.
 """
 
+import hashlib
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -14,6 +15,7 @@ from metriclab.columns.graph import Channel, Graph
 from metriclab.data.keys import lots
 from metriclab.data.labels import UNKNOWN, labelled_rows
 
+MAX_CLASSES = 50  # that get a column each
 N_FOLDS = 10
 LARGE = 50_000  # entities, above which half as many folds hide few enough labels
 N_HOPS = 6
@@ -21,11 +23,24 @@ DECAY = 0.8
 CELLS_AT_ONCE = 2**24
 
 
+def class_marks(classes: Sequence[object]) -> Floats:
+    """The row that stands for each class. It sums to 1, so a sum of marks counts its labels.
+
+    Few classes have a column each. Many share the columns, in a pattern that follows from the name
+    alone. Such patterns are nearly orthogonal, so like mixes of classes still give like sums.
+    """
+    if len(classes) <= MAX_CLASSES:
+        return np.eye(len(classes), dtype=np.float32)
+    noise = b"".join(hashlib.shake_128(str(name).encode()).digest(MAX_CLASSES) for name in classes)
+    marks = np.frombuffer(noise, np.uint8).reshape(len(classes), -1).astype(np.float32)
+    return marks / marks.sum(axis=1, keepdims=True)
+
+
 def class_shares(
     graph: Graph,
     channels: Sequence[Channel],
     codes: Ints,
-    n_classes: int,
+    marks: Floats,
     seed: int,
     keys: Ints | None,
 ) -> Floats:
@@ -34,7 +49,7 @@ def class_shares(
     The views are: all neighbours, each of `channels`, two hops away, and propagated. Shares shrink
     towards zero where few labels are in reach.
     """
-    n, labelled = len(codes), labelled_rows(codes)
+    n, labelled, n_classes = len(codes), labelled_rows(codes), marks.shape[1]
     n_folds = N_FOLDS if n <= LARGE else N_FOLDS // 2
     if keys is None:  # a model file of version 1 deals by position
         folds = np.random.default_rng(seed).integers(n_folds, size=n)
@@ -45,7 +60,9 @@ def class_shares(
 
     def fill(batch: Ints) -> None:
         seen = np.zeros((n, len(batch), n_classes), np.float32)
-        seen[labelled, :, codes[labelled]] = folds[labelled, None] != batch
+        for place, fold in enumerate(batch):
+            shown = labelled[folds[labelled] != fold]
+            seen[shown, place] = marks[codes[shown]]
         counts = seen.sum(axis=0)
         overall = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
         rows = np.flatnonzero(np.isin(folds, batch))

@@ -18,6 +18,8 @@ from metriclab.errors import InputError
 from metriclab.neighbours.search import nearest, nearest_others
 
 LABELS = -1
+GUESSES = -2
+GUESSED_SHARE = 0.7  # of α
 MINED_NEIGHBOURS = 5
 MINING_POOL = 5000
 _NONE: Ints = np.empty((0, 3), dtype=np.intp)
@@ -40,24 +42,30 @@ class Related(Protocol):
 @dataclass(frozen=True, eq=False)
 class Triplets:
     rows: Ints  # (anchor, near, far)
-    origins: Ints  # LABELS, or the place of the triplet's relation in `relation_names`
+    origins: Ints  # GUESSES, LABELS, or the place of the triplet's relation in `relation_names`
     relation_names: tuple[str, ...]  # the relations that gave a triplet
 
     def weights(self, alpha: float) -> Floats:
-        """(1 − α) / |C_L| for a label triplet, α / (n_r |C_z|) for one of relation z."""
+        """(1 − α) / |C_L| for a label triplet, α / (n_r |C_z|) for one of relation z.
+
+        Triplets from guessed classes take most of α, since they are what the links taught.
+        """
         from_labels = self.origins == LABELS
         if not self.relation_names:
             alpha = 0.0
         elif not from_labels.any():
             alpha = 1.0
-        shares = np.where(from_labels, 1 - alpha, alpha / max(len(self.relation_names), 1))
-        return shares / np.bincount(self.origins + 1)[self.origins + 1]
+        guessed = GUESSED_SHARE * alpha * (self.origins[0] == GUESSES)
+        each = [(alpha - guessed) / len(self.relation_names) for _ in self.relation_names]
+        sources = self.origins - GUESSES
+        return np.array([guessed, 1 - alpha, *each])[sources] / np.bincount(sources)[sources]
 
     def first(self, total: int) -> "Triplets":
         """The triplets that a draw of `total` would have given."""
-        quotas = _quotas(total, bool(self.origins[0] == LABELS), len(self.relation_names))
+        has_guesses, has_labels = np.isin([GUESSES, LABELS], self.origins)
+        quotas = _quotas(total, has_guesses, has_labels, len(self.relation_names))
         places = np.arange(len(self.origins)) - np.searchsorted(self.origins, self.origins)
-        kept = places < quotas[self.origins + 1]
+        kept = places < quotas[self.origins - GUESSES]
         return Triplets(self.rows[kept], self.origins[kept], self.relation_names)
 
 
@@ -68,16 +76,20 @@ def draw_triplets(
     total: int,
     seed: int,
     mined: bool = False,
+    guessed: Ints | None = None,
 ) -> Triplets:
-    """Half from the labels and half from the relations, at least one from each."""
+    """Half from the labels and half from the relations, at least one from each.
+
+    If the links have `guessed` classes for more rows, those first take half of the total.
+    """
     class_sizes = np.bincount(codes[labelled_rows(codes)], minlength=1)
     has_labels = bool(np.count_nonzero(class_sizes) > 1 and class_sizes.max() > 1)
     usable = {name: relation for name, relation in relations.items() if not relation.is_trivial}
     while True:
-        quotas = _quotas(total, has_labels, len(usable))
+        quotas = _quotas(total, has_labels and guessed is not None, has_labels, len(usable))
         drawn = {
             name: relation_triplets(relation, quota, stream(seed, name))
-            for (name, relation), quota in zip(usable.items(), quotas[1:], strict=True)
+            for (name, relation), quota in zip(usable.items(), quotas[2:], strict=True)
         }
         if all(map(len, drawn.values())):
             break
@@ -87,14 +99,16 @@ def draw_triplets(
             "There is nothing to learn from: that takes two classes, one of them with two labelled "
             "rows, or a relation that is neither empty nor complete."
         )
-    from_labels = _NONE
+    from_guesses = from_labels = _NONE
+    if guessed is not None and quotas[0]:
+        from_guesses = label_triplets(guessed, quotas[0], np.random.default_rng([seed, 1]))
     if has_labels:
-        from_labels = label_triplets(codes, quotas[0], np.random.default_rng(seed))
+        from_labels = label_triplets(codes, quotas[1], np.random.default_rng(seed))
     if has_labels and mined:
         # Mined triplets alone chase noisy labels; uniform ones keep the classes apart as wholes.
         from_labels[::2] = mined_triplets(X, codes, len(from_labels[::2]), stream(seed, ""))
-    parts = [from_labels, *drawn.values()]
-    origins = np.repeat(np.arange(LABELS, len(drawn)), [len(part) for part in parts])
+    parts = [from_guesses, from_labels, *drawn.values()]
+    origins = np.repeat(np.arange(GUESSES, len(drawn)), [len(part) for part in parts])
     return Triplets(np.concatenate(parts), origins, tuple(drawn))
 
 
@@ -160,10 +174,13 @@ def relation_triplets(relation: Related, count: int, rng: np.random.Generator) -
     return np.concatenate(found)[:count]
 
 
-def _quotas(total: int, has_labels: bool, n_relations: int) -> Ints:
-    """How many triplets the labels give, then each relation."""
+def _quotas(total: int, has_guesses: bool, has_labels: bool, n_relations: int) -> Ints:
+    """How many triplets the guessed classes give, then the labels, then each relation."""
     if not n_relations:
-        return np.array([total])
+        return np.array([0, total])
+    from_guesses = total // 2 if has_guesses else 0
+    total -= from_guesses
     from_labels = max(total // 2, 1) if has_labels else 0
     each, spare = divmod(total - from_labels, n_relations)
-    return np.array([from_labels, *np.maximum(each + (np.arange(n_relations) < spare), 1)])
+    from_relations = np.maximum(each + (np.arange(n_relations) < spare), 1)
+    return np.array([from_guesses, from_labels, *from_relations])

@@ -82,6 +82,11 @@ class Links:
         """Empty or complete, so that it tells no entity from another."""
         return self.adjacency.nnz in (0, self.n_entities * (self.n_entities - 1))
 
+    @property
+    def linked(self) -> Bools:
+        """Whether each entity has a link, in either direction."""
+        return self.matrix.sum(axis=0) + self.matrix.sum(axis=1) > 0
+
     def sum_neighbours(self, values: Floats) -> Floats:
         """For each entity, the weighted sum of `values` over those it links to."""
         return self.adjacency @ values
@@ -152,6 +157,11 @@ class Memberships:
         """No group of two, or one group of everyone."""
         largest = self._group_sizes.max(initial=0)
         return bool(largest < 2 or largest == self.n_entities)
+
+    @property
+    def linked(self) -> Bools:
+        """Whether each entity shares a group with another."""
+        return self.matrix @ (self._group_sizes > 1) > 0
 
     def sum_neighbours(self, values: Floats) -> Floats:
         """For each entity, the sum of `values` over the other members of each of its groups."""

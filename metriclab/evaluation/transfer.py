@@ -218,5 +218,5 @@ class RelationTransferJob(TransferJob):
     def _unscaled_columns(self) -> Columns:
         features, unlabelled = self.cache.features(self.preset), np.full(len(self.data), UNKNOWN)
         block = "neighbours" if features.pipeline.encoder.names_ else "degrees"
-        make = ColumnMaker(features, self.data.relations, unlabelled, (), seed=0)
+        make = ColumnMaker(features, self.data.relations, unlabelled, (), 0, self.data.keys)
         return make(ColumnPlan(() if self.preset == "paper" else (block,)))

@@ -10,7 +10,6 @@ from functools import cached_property
 import numpy as np
 
 from metriclab.arrays import Floats
-from metriclab.columns.context import BLOCKS
 from metriclab.errors import InputError
 from metriclab.evaluation.validation import Validation, inner_folds, stand_ins
 from metriclab.learners.registry import METHODS
@@ -23,15 +22,10 @@ from metriclab.threads import single_blas_thread
 Progress = Callable[[float], object]  # told the share of the work that is done
 
 REFERENCE_ROWS = 20_000
-USUAL_CANDIDATES = 11
-PLAIN = {"blocks": (), "weighted": False}
-COLUMN_CHOICES = (
-    {"blocks": BLOCKS, "weighted": True},
-    {"blocks": ("degrees", "neighbours"), "weighted": True},
-    {"blocks": ("classes", "propagation"), "weighted": True},
-    {"blocks": (), "weighted": True},
-    PLAIN,
-)
+USUAL_CANDIDATES = 5
+FEW_VALIDATED = 100  # rows, below which a candidate must win by twice as much
+NO_CONTEXT = {"blocks": ()}
+PLAIN = {"blocks": (), "weighted": False, "n_constraints": 0}
 
 
 class Tuner:
@@ -57,13 +51,18 @@ class Tuner:
             return recipe
         if not recipe.plans_columns:
             return self._tune_parameters(recipe)
-        # MRML chooses the columns for every method, so that all are compared on the same.
-        lead = Recipe.usual(METHODS["mrml"], recipe.preset, recipe.seed, transfer=False)
+        # MRML chooses the columns for every learner, so that all are compared on the same.
+        method = METHODS["mrml"] if recipe.method.estimator else recipe.method
+        lead = Recipe.usual(method, recipe.preset, recipe.seed, transfer=False)
         lead = lead.but(**{name: v for name, v in recipe.settings.items() if name in self.fixed})
-        best = self._choose([self._vary(lead, columns) for columns in COLUMN_CHOICES])
-        best = self._tune_parameters(best)
-        best = self._choose([self._vary(lead, {**PLAIN, "n_constraints": 0}), best])
-        if recipe.method == lead.method:
+        # The labels' weighting fades a block that does not help, so few plans need a trial.
+        plans = [self._vary(lead, NO_CONTEXT)] if self.evidence.relations else []
+        best = self._tune_parameters(self._choose([lead, *plans]))
+        plain = self._vary(lead, PLAIN)
+        gains = self._score(plain) - self._score(best)
+        if gains.mean() >= (_noise(gains) + 1e-9 if len(gains) < FEW_VALIDATED else 0):
+            best = plain
+        if recipe.method == method:
             return best
         return self._tune_parameters(recipe.but(**vars(best.plan)))
 
@@ -82,11 +81,11 @@ class Tuner:
         return recipe.but(**{name: v for name, v in changes.items() if name not in self.fixed})
 
     def _choose(self, candidates: Sequence[Recipe]) -> Recipe:
-        """The first candidate, unless another beats it by more than one standard error."""
+        """The first candidate, unless another beats it by more than the noise."""
         gains = [
             self._score(candidate) - self._score(candidates[0]) for candidate in candidates[1:]
         ]
-        margins = [0.0] + [gain.mean() - gain.std() / len(gain) ** 0.5 for gain in gains]
+        margins = [0.0] + [gain.mean() - _noise(gain) for gain in gains]
         return candidates[int(np.argmax(margins))]
 
     def _score(self, recipe: Recipe) -> Floats:
@@ -108,7 +107,12 @@ class Tuner:
 def tuned_names(recipe: Recipe) -> set[str]:
     """The settings that tuning chooses."""
     names = {name for name, parameter in recipe.declared.items() if parameter.tried}
-    return names | (set(PLAIN) if recipe.plans_columns else set())
+    return names | ({"blocks", "weighted"} if recipe.plans_columns else set())
+
+
+def _noise(gains: Floats) -> float:
+    """The standard error of their mean, or two of them where few rows judge."""
+    return gains.std() / len(gains) ** 0.5 * (2 if len(gains) < FEW_VALIDATED else 1)
 
 
 def _answers(validation: Validation, recipe: Recipe) -> Floats:

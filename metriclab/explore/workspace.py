@@ -51,7 +51,7 @@ class Workspace:
         return self._plotted(job.settings.get("target"), lambda: PlottedRows(self.data, job.rows))
 
     def facts(self, experiment: Experiment) -> Facts:
-        return self._first_split(experiment.job).facts(experiment.recipe.plan)
+        return self._first_split(experiment.job).facts(experiment.recipe.columns)
 
     def embedding(self, experiment: Experiment, start: Embedding | None = None) -> Embedding:
         """Trained on the first split. One that was warm-started is a preview, and is not kept."""

@@ -20,7 +20,7 @@ from metriclab.solvers.dual import MAX_ITER, TOLERANCE, solve
 from metriclab.solvers.stochastic import subgradient_descent
 from metriclab.threads import single_blas_thread
 
-DRAW_SIZES = (1000, 5000)
+DRAW_SIZES = (1000, 3000, 5000)
 
 
 class MRML(MetricLearner):
@@ -48,6 +48,8 @@ class MRML(MetricLearner):
     random_state : int
     n_components : int, optional
         Keep only this many axes: those along which the embedded rows spread most.
+    fade : float
+        From 0 to 1. The prior is multiplied by 1 − fade · α, so that the links can overrule it.
 
     Attributes
     ----------
@@ -80,11 +82,13 @@ class MRML(MetricLearner):
         max_iter: int = MAX_ITER,
         random_state: Any = 0,
         n_components: int | None = None,
+        fade: float = 0.0,
     ) -> None:
         self.alpha = alpha
         self.lam = lam
         self.n_constraints = n_constraints
         self.prior = prior
+        self.fade = fade
         self.sampling = sampling
         self.solver = solver
         self.tol = tol
@@ -101,6 +105,7 @@ class MRML(MetricLearner):
         *,
         triplets: ArrayLike | None = None,
         rows: ArrayLike | None = None,
+        guessed: ArrayLike | None = None,
         reuse: Reuse | None = None,
     ) -> Self:
         """Learn from labels, relations, your own triplets, or some of these.
@@ -117,6 +122,9 @@ class MRML(MetricLearner):
         rows : array of shape (rows,), optional
             If X is a part of the table that `relations` and `triplets` refer to, as it is in
             cross-validation: each row's number in that table.
+        guessed : array of shape (rows,), optional
+            `y`, with the classes that the links suggest for unlabelled rows. These give half of the
+            triplets, and take 70% of α's weight.
         reuse : Reuse, optional
             Earlier work, which experiments pass in.
         """
@@ -128,20 +136,26 @@ class MRML(MetricLearner):
         if triplets is not None:
             own = given_triplets(triplets, len(points), rows)
             return self._learn(points, self._beside_relations(own, points, relations), None)
+        guesses = None if guessed is None else self._check_data(X, guessed)[1]
         if reuse is None:
-            return self._learn(points, self.draw(points, codes, relations, count), None)
+            return self._learn(points, self.draw(points, codes, relations, count, guesses), None)
         # Drawn in a few fixed sizes and cut to length, so that a slider seldom mines anew.
         size = next((size for size in DRAW_SIZES if size >= count), count)
         key = type(self).__name__, self.sampling, self.random_state, size
-        drawn = reuse.memo(key, lambda: self.draw(points, codes, relations, size))
+        drawn = reuse.memo(key, lambda: self.draw(points, codes, relations, size, guesses))
         return self._learn(points, drawn.first(count), reuse.earlier)
 
     def draw(
-        self, X: Floats, codes: Ints, relations: Mapping[str, Any] | None, count: int
+        self,
+        X: Floats,
+        codes: Ints,
+        relations: Mapping[str, Any] | None,
+        count: int,
+        guessed: Ints | None = None,
     ) -> Triplets:
         """The triplets that `fit` learns from. They do not depend on α or λ."""
         checked, seed = as_relations(relations, len(X)), as_seed(self.random_state)
-        return draw_triplets(X, codes, checked, count, seed, self.sampling == "mined")
+        return draw_triplets(X, codes, checked, count, seed, self.sampling == "mined", guessed)
 
     def _beside_relations(self, own: Ints, X: Floats, relations: Mapping[str, Any]) -> Triplets:
         origins = np.full(len(own), LABELS)
@@ -154,8 +168,9 @@ class MRML(MetricLearner):
         return Triplets(rows, origins, drawn.relation_names)
 
     def _learn(self, X: Floats, triplets: Triplets, earlier: Any) -> Self:
-        if not 0 <= self.alpha <= 1:
-            raise InputError(f"alpha must be between 0 and 1, not {self.alpha}.")
+        for name in ("alpha", "fade"):
+            if not 0 <= (value := getattr(self, name)) <= 1:
+                raise InputError(f"{name} must be between 0 and 1, not {value}.")
         if not (0 < self.lam < np.inf and 0 <= self.prior < np.inf):
             raise InputError(
                 f"lam must be positive and prior not negative, not {self.lam} and {self.prior}."
@@ -163,7 +178,8 @@ class MRML(MetricLearner):
         self.triplets_, self.triplet_weights_ = triplets.rows, triplets.weights(self.alpha)
         self.relations_, self.triplet_origins_ = triplets.relation_names, triplets.origins
         constraints = Constraints.from_triplets(X, self.triplets_, self.triplet_weights_)
-        centre = self.prior * np.eye(X.shape[1]) / X.shape[1]
+        from_links = self.triplet_weights_[triplets.origins != LABELS].sum()
+        centre = self.prior * (1 - self.fade * from_links) * np.eye(X.shape[1]) / X.shape[1]
         if self.solver == "sgd":
             seed = as_seed(self.random_state)
             steps = subgradient_descent(constraints, self.lam, centre, self.max_iter, seed)

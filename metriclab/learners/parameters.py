@@ -18,6 +18,7 @@ class Facts(NamedTuple):
     n_sources: int
     variance: float  # summed over the columns
     has_context: bool
+    n_guessable: int = 0  # rows with links and without a label
 
 
 @dataclass(frozen=True, eq=False)

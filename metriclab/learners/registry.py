@@ -17,6 +17,11 @@ def _usual_ratio(facts: Facts) -> float:
     return 6 / (facts.n_labels * max(facts.n_sources, 1))
 
 
+def _usual_alpha(facts: Facts) -> float:
+    """From 0.1 where every linked row has a label, to 0.9 where hardly any has."""
+    return round(1 + 8 * facts.n_guessable / max(facts.n_guessable + facts.n_labels, 1)) / 10
+
+
 def _other_lam1s(best: Values) -> list[Values]:
     lam2 = best["lam1"] * best["ratio"]
     return [{"lam1": lam1, "ratio": min(lam2 / lam1, MAX_RATIO)} for lam1 in (1e-3, 3e-2)]
@@ -39,8 +44,8 @@ def _rdml_arguments(values: Values, facts: Facts) -> Values:
 
 # fmt: off
 ALPHA = Parameter(
-    "alpha", "α (alpha)", "0 learns from the labels, 1 from the relations.", 0.1,
-    presets={"paper": 0.5}, swept=(0, 0.1, 0.2, 0.4, 0.6, 0.8, 1), tried=(0.0, 0.4),
+    "alpha", "α (alpha)", "0 learns from the labels, 1 from the relations.", _usual_alpha,
+    presets={"paper": 0.5}, swept=(0, 0.1, 0.2, 0.4, 0.6, 0.8, 1), tried=(0.0,),
 )
 LAM = Parameter(
     "lam", "λ (lambda)", "Regularisation: larger bends the space less.", 3.0, (1e-3, 1e3), "log",
@@ -74,8 +79,8 @@ _BUILT_IN = (
     Method("context", "Euclidean + context", "nothing"),
     Method(
         "mrml", "MRML", "relations", "metriclab.learners.mrml:MRML",
-        (ALPHA, LAM, replace(COUNT, tried=(0,))),
-        presets={"auto": {"prior": 1.0, "sampling": "mined"}},
+        (ALPHA, replace(LAM, default=20.0, tried=(1000.0,)), replace(COUNT, default=3000)),
+        presets={"auto": {"prior": 1.0, "fade": 0.9, "sampling": "mined"}},
     ),
     Method(
         "spml", "SPML", "relations", "metriclab.learners.spml:SPML", (LAM, COUNT),

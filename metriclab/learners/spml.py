@@ -49,6 +49,7 @@ class SPML(MRML):
 
     alpha = 1.0
     sampling = "uniform"
+    fade = 0.0
 
     def __init__(
         self,
@@ -71,7 +72,12 @@ class SPML(MRML):
         self.n_components = n_components
 
     def draw(
-        self, X: Floats, codes: Ints, relations: Mapping[str, Any] | None, count: int
+        self,
+        X: Floats,
+        codes: Ints,
+        relations: Mapping[str, Any] | None,
+        count: int,
+        guessed: Ints | None = None,
     ) -> Triplets:
         parts = [part for part in as_relations(relations, len(X)).values() if not part.is_trivial]
         if not parts:

@@ -7,12 +7,16 @@ from functools import cached_property
 import numpy as np
 
 from metriclab.arrays import Ints
+from metriclab.columns.context import BLOCKS
 from metriclab.columns.pipeline import ColumnMaker, ColumnPlan, Columns
+from metriclab.constraints.teachers import guess_classes
 from metriclab.data.labels import UNKNOWN, hide, labelled_rows
 from metriclab.data.relations import Relation
 from metriclab.learners.parameters import Facts
 from metriclab.learners.tasks import Tasks
 from metriclab.memo import Memo
+
+MAX_GUESSED = 4000
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +54,24 @@ class Evidence:
         codes[tasks.target.rows] = tasks.target.codes
         return replace(self, codes=codes, tasks=tasks)
 
+    @cached_property
+    def guessable_rows(self) -> Ints:
+        """Rows with links and without a label, as many as are worth a guess."""
+        linked = np.zeros(len(self.codes), bool)
+        for relation in self.relations.values():
+            if not relation.is_trivial:
+                linked |= relation.linked
+        return self.in_order(np.flatnonzero(linked & (self.codes == UNKNOWN)))[:MAX_GUESSED]
+
+    @cached_property
+    def guessed(self) -> Ints | None:
+        """The codes, with what the links suggest for those rows. A model without context learns
+        from the links through these."""
+        if not len(self.guessable_rows):
+            return None
+        X = self.columns(ColumnPlan(BLOCKS, weighted=True)).values
+        return guess_classes(X, self.codes, self.training_rows, self.guessable_rows)
+
     def facts(self, plan: ColumnPlan) -> Facts:
         return Facts(
             n_labels=len(self.training_rows),
@@ -57,6 +79,7 @@ class Evidence:
             n_sources=len(self.tasks.sources) if self.tasks else 0,
             variance=float(self.columns(plan).covariance.trace()),
             has_context=bool(plan.blocks and self.relations),
+            n_guessable=len(self.guessable_rows),
         )
 
     def hiding(self, rows: Ints) -> "Evidence":

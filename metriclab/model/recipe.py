@@ -49,6 +49,11 @@ class Recipe:
     def learns(self) -> bool:
         return self.method.estimator is not None and self.settings.get("n_constraints") != 0
 
+    @property
+    def columns(self) -> ColumnPlan:
+        """The plan to carry out. Weighing by the labels is learning, so it takes a learner."""
+        return replace(self.plan, weighted=self.plan.weighted and self.learns)
+
     def but(self, **changes: Any) -> "Recipe":
         """A checked copy. It passes over settings that are for other methods."""
         new = self.settings | changes

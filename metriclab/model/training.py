@@ -26,7 +26,7 @@ VANISHED = 1e-6  # a mean squared distance, where the margin is 1
 @single_blas_thread()
 def train(evidence: Evidence, recipe: Recipe, start: Embedding | None = None) -> Embedding:
     """`start` warm-starts a preview, which is looser and not repeatable."""
-    columns, learner, seconds = evidence.columns(recipe.plan), None, 0.0
+    columns, learner, seconds = evidence.columns(recipe.columns), None, 0.0
     if recipe.learns:
         if not columns.covariance.any():
             raise InputError(
@@ -37,7 +37,7 @@ def train(evidence: Evidence, recipe: Recipe, start: Embedding | None = None) ->
         earlier = start.model.learner if start else None
         reuse = Reuse(evidence.memo(recipe.plan, lambda: Memo(4)), evidence.tasks, earlier)
         started = time.perf_counter()
-        _fit(learner, columns.values, evidence, reuse)
+        _fit(learner, columns.values, evidence, reuse, recipe.preset)
         seconds = time.perf_counter() - started
         _check_not_vanished(learner, columns)
     target = evidence.tasks.target_name if evidence.tasks else None
@@ -45,12 +45,14 @@ def train(evidence: Evidence, recipe: Recipe, start: Embedding | None = None) ->
     return Embedding(model, evidence, columns, seconds)
 
 
-def _fit(learner: Any, X: Floats, evidence: Evidence, reuse: Reuse) -> None:
+def _fit(learner: Any, X: Floats, evidence: Evidence, reuse: Reuse, preset: str) -> None:
     """A learner is given what its `fit` has a keyword for."""
     takes, tasks = signature(learner.fit).parameters, evidence.tasks
     extra: dict[str, Any] = {"reuse": reuse} if "reuse" in takes else {}
     if extra and reuse.earlier is not None and hasattr(learner, "tol"):
         learner.tol = PREVIEW_TOLERANCE
+    if "guessed" in takes and preset == "auto" and evidence.guessed is not None:
+        extra["guessed"] = _with_gaps(evidence.guessed)
     if "relations" in takes:
         learner.fit(X, _with_gaps(evidence.codes), relations=evidence.relations, **extra)
     elif "tasks" in takes and tasks and not extra:

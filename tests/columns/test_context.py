@@ -4,7 +4,7 @@ from scipy import sparse
 
 from metriclab import Links, Memberships, RelationalContext
 from metriclab.columns.graph import Graph
-from metriclab.columns.scaling import relevance
+from metriclab.columns.regression import relevance
 
 
 def context_of(data, labels):
@@ -29,7 +29,7 @@ def test_one_big_group_does_not_give_the_label_away():
     labels = np.random.default_rng(0).integers(2, size=400)
     relations = {"group": Memberships.from_matrix(np.eye(2)[np.arange(400) // 399])}
     columns = RelationalContext().fit_transform(np.empty((400, 0)), labels, relations)
-    assert relevance(columns[:399], labels[:399]).max() < 0.05
+    assert relevance(columns[:399] - columns[:399].mean(axis=0), labels[:399]).max() < 0.05
 
 
 def test_a_directed_star_by_hand():

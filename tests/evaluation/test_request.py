@@ -84,5 +84,5 @@ def test_data_results_and_models_print_usefully(countries):
     results = metriclab.evaluate(countries, "euclidean")
     model = metriclab.fit(countries, tune=False)
     assert repr(results[0]).startswith(f"Result(euclidean: {results[0].accuracy:.1%}")
-    for thing, fact in ((countries, "border"), (results, "majority"), (model, "alpha=")):
+    for thing, fact in ((countries, "border"), (results, "majority"), (model, "lam=")):
         assert fact in repr(thing) and len(repr(thing)) < 800 and fact in thing._repr_html_()

@@ -41,9 +41,9 @@ def relational_controls(
         )
         weighted = preset == "auto" and state.toggle(
             "weighted",
-            "Scale by relevance",
+            "Weigh by the labels",
             True,
-            help="Weigh each column by how well it separates the training labels.",
+            help="The learned metric starts from the labels' weights and mixes of the columns.",
         )
         scoring = scoring_controls(state)
     without = state.several("without", list(workspace.data.relations), ())

@@ -1,0 +1,76 @@
+"""MRML beside two graph neural networks, on the same splits, in accuracy and processor time."""
+
+import json
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+import metriclab
+from benchmarks.harness import data_folder, environment, load, print_table, shown_rows
+from metriclab.data.dataset import RelationalData
+from metriclab.data.labels import hide
+
+PACKAGES = ["torch==2.13.0", "torch_geometric==2.8.1"]
+N_SPLITS = 5
+CASES = (  # the labels are a count for each class, or a share
+    ("cora", 20),
+    ("citeseer", 20),
+    ("cora", 0.6),
+    ("citeseer", 0.6),
+    ("chameleon", 0.6),
+    ("minesweeper", 0.6),
+)
+HEADER = ("Set", "Labels", "GCN", "GraphSAGE", "MRML, untuned", "MRML, tuned")
+
+
+def network_runs(python: Path, data: RelationalData, splits: list[np.ndarray]) -> list[list]:
+    """For each network, each split's accuracy and seconds."""
+    links = sum(relation.adjacency for relation in data.relations.values())
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "graph.npz")
+        np.savez(
+            path,
+            features=data.features.to_numpy(np.float32),
+            links=np.array((links + links.T).nonzero(), np.int64),
+            labels=data.codes.astype(np.int64),
+            shown=splits,
+        )
+        printed = subprocess.check_output([python, Path(__file__).with_name("networks.py"), path])
+    return list(json.loads(printed).values())
+
+
+@threadpool_limits.wrap(1)
+def our_run(data: RelationalData, shown: np.ndarray, seed: int, tune: bool) -> tuple[float, float]:
+    """The time is that of `fit`, from the raw features on."""
+    blanked = replace(data, codes=hide(data.codes, np.flatnonzero(~shown)))
+    started = time.process_time()
+    model = metriclab.fit(blanked, tune=tune, seed=seed)
+    seconds = time.process_time() - started
+    answers = model.predict(blanked).set_index("id")["label"]
+    return np.mean(answers[data.ids[~shown]] == data.labels[~shown]), seconds
+
+
+def rows(folder: Path) -> Iterator[list[str]]:
+    python = environment(".network-venv", PACKAGES)
+    for name, labels in CASES:
+        data = load(folder, name)
+        splits = [shown_rows(data.codes, labels, seed) for seed in range(N_SPLITS)]
+        runs = network_runs(python, data, splits)
+        for tune in (False, True):
+            runs.append([our_run(data, shown, seed, tune) for seed, shown in enumerate(splits)])
+        cells = [f"{100 * right:.1f} ({seconds:.2f} s)" for right, seconds in np.mean(runs, axis=1)]
+        yield [name, f"{labels:.0%}" if labels < 1 else f"{labels} a class", *cells]
+
+
+def main(folder: Path) -> None:
+    print_table(rows(folder), HEADER)
+
+
+if __name__ == "__main__":
+    main(data_folder(__doc__))
