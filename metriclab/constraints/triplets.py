@@ -34,6 +34,8 @@ class Related(Protocol):
     @property
     def is_trivial(self) -> bool: ...
 
+    def among(self, entities: Ints) -> "Related": ...
+
     def joins(self, sources: Ints, targets: Ints) -> Bools: ...
 
     def draw_pairs(self, rng: np.random.Generator, count: int) -> tuple[Ints, Ints]: ...
@@ -77,11 +79,18 @@ def draw_triplets(
     seed: int,
     mined: bool = False,
     guessed: Ints | None = None,
+    order: Ints | None = None,
 ) -> Triplets:
     """Half from the labels and half from the relations, at least one from each.
 
     If the links have `guessed` classes for more rows, those first take half of the total.
+    The draw is that of the rows put in `order`.
     """
+    if order is None:
+        order = np.arange(len(codes))
+    else:
+        relations = {name: relation.among(order) for name, relation in relations.items()}
+    codes = codes[order]
     class_sizes = np.bincount(codes[labelled_rows(codes)], minlength=1)
     has_labels = bool(np.count_nonzero(class_sizes) > 1 and class_sizes.max() > 1)
     usable = {name: relation for name, relation in relations.items() if not relation.is_trivial}
@@ -101,15 +110,15 @@ def draw_triplets(
         )
     from_guesses = from_labels = _NONE
     if guessed is not None and quotas[0]:
-        from_guesses = label_triplets(guessed, quotas[0], np.random.default_rng([seed, 1]))
+        from_guesses = label_triplets(guessed[order], quotas[0], np.random.default_rng([seed, 1]))
     if has_labels:
         from_labels = label_triplets(codes, quotas[1], np.random.default_rng(seed))
     if has_labels and mined:
         # Mined triplets alone chase noisy labels; uniform ones keep the classes apart as wholes.
-        from_labels[::2] = mined_triplets(X, codes, len(from_labels[::2]), stream(seed, ""))
+        from_labels[::2] = mined_triplets(X, order, codes, len(from_labels[::2]), stream(seed, ""))
     parts = [from_guesses, from_labels, *drawn.values()]
     origins = np.repeat(np.arange(GUESSES, len(drawn)), [len(part) for part in parts])
-    return Triplets(np.concatenate(parts), origins, tuple(drawn))
+    return Triplets(order[np.concatenate(parts)], origins, tuple(drawn))
 
 
 def stream(seed: int, name: str) -> np.random.Generator:
@@ -134,14 +143,17 @@ def label_triplets(codes: Ints, count: int, rng: np.random.Generator) -> Ints:
     return rows[np.column_stack([anchors, near, far])]
 
 
-def mined_triplets(X: Floats, codes: Ints, count: int, rng: np.random.Generator) -> Ints:
-    """Each anchor in turn, with one of its nearest classmates and one of its nearest impostors."""
+def mined_triplets(
+    X: Floats, order: Ints, codes: Ints, count: int, rng: np.random.Generator
+) -> Ints:
+    """Each anchor in turn, with one of its nearest classmates and one of its nearest impostors.
+    `codes` and the result refer to the rows of X[order]."""
     pool = rng.permutation(labelled_rows(codes))
     if len(pool) > MINING_POOL:
         # Two rows of each class go first, so that the cap loses no class.
         is_late = pd.Series(pool).groupby(codes[pool]).cumcount().to_numpy() >= 2
         pool = pool[np.sort(np.argsort(is_late, kind="stable")[:MINING_POOL])]
-    classes, points = codes[pool], X[pool]
+    classes, points = codes[pool], X[order[pool]]
     eligible = np.flatnonzero(np.bincount(classes)[classes] > 1)
     anchors = eligible[np.arange(count) % len(eligible)]
     draws = rng.random((count, 2))

@@ -92,7 +92,7 @@ class Links:
         return self.adjacency @ values
 
     def among(self, entities: Ints) -> "Links":
-        return Links(self.matrix[entities][:, entities], self.directed)
+        return Links(self.matrix[entities][:, entities].sorted_indices(), self.directed)
 
     def neighbours(self, entity: int) -> Ints:
         return self.adjacency[[entity]].indices

@@ -142,7 +142,9 @@ class MRML(MetricLearner):
         # Drawn in a few fixed sizes and cut to length, so that a slider seldom mines anew.
         size = next((size for size in DRAW_SIZES if size >= count), count)
         key = type(self).__name__, self.sampling, self.random_state, size
-        drawn = reuse.memo(key, lambda: self.draw(points, codes, relations, size, guesses))
+        drawn = reuse.memo(
+            key, lambda: self.draw(points, codes, relations, size, guesses, reuse.order)
+        )
         return self._learn(points, drawn.first(count), reuse.earlier)
 
     def draw(
@@ -152,10 +154,13 @@ class MRML(MetricLearner):
         relations: Mapping[str, Any] | None,
         count: int,
         guessed: Ints | None = None,
+        order: Ints | None = None,
     ) -> Triplets:
         """The triplets that `fit` learns from. They do not depend on α or λ."""
         checked, seed = as_relations(relations, len(X)), as_seed(self.random_state)
-        return draw_triplets(X, codes, checked, count, seed, self.sampling == "mined", guessed)
+        return draw_triplets(
+            X, codes, checked, count, seed, self.sampling == "mined", guessed, order
+        )
 
     def _beside_relations(self, own: Ints, X: Floats, relations: Mapping[str, Any]) -> Triplets:
         origins = np.full(len(own), LABELS)

@@ -78,6 +78,7 @@ class SPML(MRML):
         relations: Mapping[str, Any] | None,
         count: int,
         guessed: Ints | None = None,
+        order: Ints | None = None,
     ) -> Triplets:
         parts = [part for part in as_relations(relations, len(X)).values() if not part.is_trivial]
         if not parts:
@@ -85,7 +86,7 @@ class SPML(MRML):
         union, unlabelled = {"union": _Union(parts)}, np.full(len(X), UNKNOWN)
         seed = as_seed(self.random_state)
         try:
-            return draw_triplets(X, unlabelled, union, count, seed)
+            return draw_triplets(X, unlabelled, union, count, seed, order=order)
         except InputError:
             raise InputError(
                 "SPML needs unrelated entities, but together the relations join nearly every pair."
@@ -102,6 +103,9 @@ class _Union:
         ones = np.ones(self.n_entities)
         totals = np.array([part.sum_neighbours(ones).sum() for part in parts])
         self.shares = totals / totals.sum()
+
+    def among(self, entities: Ints) -> "_Union":
+        return _Union([part.among(entities) for part in self.parts])
 
     def joins(self, sources: Ints, targets: Ints) -> Bools:
         return np.logical_or.reduce([part.joins(sources, targets) for part in self.parts])

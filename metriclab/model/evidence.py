@@ -45,6 +45,10 @@ class Evidence:
         """For what is drawn or tuned on this evidence."""
         return Memo(12)
 
+    @cached_property
+    def order(self) -> Ints:
+        return self.in_order(np.arange(len(self.keys)))
+
     def in_order(self, rows: Ints) -> Ints:
         """By key: a shuffle that is the same however the file was sorted."""
         return rows[np.argsort(self.keys[rows], kind="stable")]

@@ -33,8 +33,8 @@ pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 class ChainSPML(SPML):
     """SPML with each row linked to the next, for callers that pass no relations."""
 
-    def draw(self, X, codes, relations, count):
-        return super().draw(X, codes, {"next": sparse.eye_array(len(X), k=1)}, count)
+    def draw(self, X, codes, relations, *others):
+        return super().draw(X, codes, {"next": sparse.eye_array(len(X), k=1)}, *others)
 
 
 FROM_LABELS = [MRML, RDML, TML, MTML, LDML, ITML, LSML, LFDA, LMNN, NCA]

@@ -23,7 +23,8 @@ def test_folds_follow_ids_and_seed_but_not_order_or_another_rows_label(countries
 
 
 @pytest.mark.parametrize(
-    ("sample", "method"), [("countries", "context"), ("countries", "lfda"), ("penguins", "tml")]
+    ("sample", "method"),
+    [("countries", "context"), ("countries", "lfda"), ("countries", "mrml"), ("penguins", "tml")],
 )
 def test_row_order_changes_no_score(sample, method):
     data = metriclab.load_sample(sample)
