@@ -5,16 +5,17 @@ import numpy as np
 from metriclab.arrays import Floats
 from metriclab.constraints.hinges import Constraints
 from metriclab.solvers.ascent import ascend
-from metriclab.solvers.psd import project_psd
+from metriclab.solvers.psd import clip_eigenvalues, project_psd
 
 PATIENCE = 150  # steps without progress, after which single precision gives up
+SMALL = 10_000  # entries, below which picking rows costs more than it saves
 
 
 class Search:
     """Set up once for some constraints, it climbs for any λ and centre. It certifies nothing."""
 
     def __init__(self, constraints: Constraints, dtype: type[np.floating]) -> None:
-        self.dtype = dtype
+        self.dtype, self.n_clipped = dtype, 0
         # A pair of one class asks for d² ≤ 0, so its hinge is always on: those pairs add up to
         # one linear term, and their multipliers stay at their weights.
         linear = (constraints.margins == 0) & (constraints.left == -constraints.right).all(axis=1)
@@ -53,7 +54,7 @@ class Search:
         self.centre, self.offset = centre.astype(self.dtype), offset
         self.origin = self.centre + self.pull / self.lam
         self.scale = np.sqrt(lam / self.curvatures).astype(self.dtype)
-        self.push = self.scale / (2 * self.lam)
+        self.push, self.rewards = self.scale / (2 * self.lam), self.scale * self.margins
         # Averaging the best and the newest cancels the zigzag of the iterates, and a slight
         # stretch clears the many constraints that sit just short of their margin.
         self.blends = np.array([[0, 1], [0.5, 0.5], [0.8, 0.2], [0, 1 + tol / 3]], self.dtype)
@@ -87,12 +88,14 @@ class Search:
 
     def _evaluate(self, point: Floats) -> tuple[float, Floats]:
         # Near the optimum most multipliers are zero.
-        on = np.flatnonzero(point > 0) if 2 * np.count_nonzero(point) < len(point) else slice(None)
-        push = self.left[on].T @ (self.right[on] * (point * self.push)[on, None])
-        metric = project_psd(self.origin + push + push.T)
+        left, right, shares = self.left, self.right, point * self.push
+        if left.size > SMALL and len(on := (point > 0).nonzero()[0]) < 0.6 * len(point):
+            left, right, shares = left.take(on, 0), right.take(on, 0), shares.take(on)
+        push = left.T.dot(right * shares[:, None])
+        metric, self.n_clipped = clip_eigenvalues(push + push.T + self.origin, self.n_clipped)
         self._set_newest(metric)
         shrinkage = float(np.vdot(self.centre - metric, self.centre + metric))
-        reward = float((point * self.scale).dot(self.margins))
+        reward = float(point.dot(self.rewards))
         self.bound = reward + self.lam / 2 * shrinkage + self.offset
         return self.bound, (self.margins - self.values[1]) * self.scale
 
@@ -102,13 +105,13 @@ class Search:
 
     def _set_newest(self, metric: Floats) -> None:
         self.metrics[1] = metric.ravel()
-        np.einsum("ij,ij->i", self.left @ metric, self.right, out=self.values[1])
+        np.einsum("ij,ij->i", self.left.dot(metric), self.right, out=self.values[1])
 
     def _keep_best_blend(self) -> None:
-        metrics, values = self.blends @ self.metrics, self.blends @ self.values
+        metrics, values = self.blends.dot(self.metrics), self.blends.dot(self.values)
         moves = metrics - self.centre.ravel()
-        objectives = np.maximum(self.margins - values, 0) @ self.weights
-        objectives += self.lam / 2 * np.vecdot(moves, moves) - metrics @ self.pull.ravel()
+        objectives = np.maximum(self.margins - values, 0).dot(self.weights)
+        objectives += self.lam / 2 * np.vecdot(moves, moves) - metrics.dot(self.pull.ravel())
         best = objectives.argmin()
         if (objective := float(objectives[best]) + self.offset) < self.objective:
             self.objective, self.metrics[0], self.values[0] = objective, metrics[best], values[best]

@@ -22,6 +22,7 @@ from metriclab.threads import single_blas_thread
 
 TOLERANCE = 1e-3
 MAX_ITER = 5000
+SIZES = np.geomspace(0.1, 10, 7)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +57,9 @@ def solve(
     weighted = np.flatnonzero(constraints.weights)
     active = constraints if len(weighted) == len(constraints) else constraints[weighted]
     multipliers = np.zeros(len(constraints))
-    if start is not None:
+    if start is None:
+        multipliers[weighted] = _first_guess(active, lam, centre)
+    else:
         multipliers[weighted] = np.clip(start[weighted], 0, active.weights)
 
     metric: Floats | None = None
@@ -82,6 +85,16 @@ def solve(
     assert metric is not None
     history[-1:] = [(objective, bound)]
     return Solution(metric, objective, gap, gap <= tol, np.array(history), multipliers)
+
+
+def _first_guess(constraints: Constraints, lam: float, centre: Floats) -> Floats:
+    """Full weight on what a good multiple of the identity violates, and none on the rest."""
+    values = np.vecdot(constraints.left, constraints.right)
+    sizes = SIZES / (np.abs(values).mean() or 1)
+    shortfalls = np.maximum(constraints.margins - sizes[:, None] * values, 0)
+    penalties = lam * sizes * (sizes * len(centre) / 2 - centre.trace())
+    best = (shortfalls @ constraints.weights + penalties).argmin()
+    return constraints.weights * (shortfalls[best] > 0)
 
 
 def lower_bound(constraints: Constraints, multipliers: Floats, lam: float, centre: Floats) -> float:
