@@ -14,12 +14,13 @@ _ROUTINES = {
 
 
 def project_psd(matrix: Floats) -> Floats:
-    """Π₊: the nearest positive semi-definite matrix, which may be the very one given."""
-    return clip_eigenvalues(matrix)[0]
+    """Π₊: the nearest positive semi-definite matrix."""
+    return clip_eigenvalues((matrix + matrix.T) / 2)[0]
 
 
 def clip_eigenvalues(matrix: Floats, expected: int | None = None) -> tuple[Floats, int]:
-    """Π₊, and how many eigenvalues it clipped. A good guess at that number makes it faster."""
+    """Π₊ of a symmetric matrix, and how many eigenvalues it clipped. A good guess at that
+    number makes it faster."""
     cholesky, some_eigenvalues, all_eigenvalues = _ROUTINES[matrix.dtype]
     if not expected and cholesky(matrix, 1, 0)[1] == 0:
         return matrix, 0
