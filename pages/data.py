@@ -3,7 +3,7 @@
 import streamlit as st
 
 from metriclab.data.dataset import TaskData
-from metriclab.data.report import has_many_numeric_classes
+from metriclab.data.report import GIVEAWAY, has_many_numeric_classes
 from metriclab.ui.upload.diagram import draw_tables
 from metriclab.ui.upload.files import file_uploader
 from metriclab.ui.upload.load_report import show_load_report, template_downloads
@@ -31,6 +31,8 @@ else:
     message, link = st.columns([3, 1], vertical_alignment="center")
     if has_many_numeric_classes(data):
         message.warning("Loaded, but every number in the label is a class. Cut it into bins below.")
+    elif giveaway := next((note for note in data.notes if note.startswith(GIVEAWAY)), None):
+        message.warning(f"Loaded, with a warning. {code_span(giveaway)}")
     elif data.classes:
         message.success(f"Loaded {code_span(upload.title)}. Check the columns below, then train.")
     else:
@@ -44,5 +46,6 @@ controls, report = st.columns(2, gap="large")
 with controls:
     reading_controls(upload)
     template_downloads()
-with report:
-    show_load_report(data, datasets.current_title())
+if not upload.choices:
+    with report:
+        show_load_report(data, datasets.current_title())

@@ -11,6 +11,7 @@ from metriclab.data.relations import Links, Relation
 
 _FEWEST_CASES = 20  # in fewer, chance alone can sort the classes
 _MOST_ROWS = 2_000
+_MOST_LINKS = 20_000
 _NEARLY_ALL = 0.99
 
 
@@ -61,11 +62,13 @@ def _values_tell(values: Ints, codes: Ints) -> bool:
 
 
 def _joins_only_classmates(relation: Relation, codes: Ints) -> bool:
-    first, second = relation.matrix.nonzero()
+    first, second = relation.matrix.tocoo(copy=False).coords
     if isinstance(relation, Links):
+        step = max(1, len(first) // _MOST_LINKS)
+        first, second = first[::step], second[::step]
         known = (codes[first] != UNKNOWN) & (codes[second] != UNKNOWN)
         first, second = first[known], second[known]
-        is_enough = len(first) >= max(_FEWEST_CASES, (codes != UNKNOWN).sum() / 2)
+        is_enough = step * len(first) >= max(_FEWEST_CASES, (codes != UNKNOWN).sum() / 2)
         return bool(is_enough and (codes[first] == codes[second]).mean() >= _NEARLY_ALL)
     known = codes[first] != UNKNOWN
     is_enough = known.sum() >= max(_FEWEST_CASES, (codes != UNKNOWN).sum() / 2)

@@ -49,8 +49,7 @@ class Links:
 
     @classmethod
     def from_matrix(cls, matrix: Any, directed: bool | None = None) -> "Links":
-        """Drop self-links and zeros. Unless told, a relation is directed if some pairs are
-        listed both ways and others are not, and the fewer of them are more than a few strays."""
+        """Drop self-links and zeros. Unless told, `seems_directed` sets the direction."""
         listed = sparse.csr_array(matrix, dtype=np.float64, copy=True)
         listed.sum_duplicates()
         if not np.isfinite(listed.data).all() or (listed.data < 0).any():
@@ -58,10 +57,7 @@ class Links:
         listed.data[_row_of_each_entry(listed) == listed.indices] = 0
         listed.eliminate_zeros()
         if directed is None:
-            both_ways = listed.multiply(listed.T).nnz // 2
-            pairs = listed.nnz - both_ways
-            strays = max(_STRAY_SHARE * pairs, pairs >= _FEWEST_PAIRS_FOR_A_STRAY)
-            directed = min(both_ways, pairs - both_ways) > strays
+            directed = seems_directed(listed.nnz, listed.multiply(listed.T).nnz)
         return cls(listed, directed)
 
     @cached_property
@@ -80,6 +76,8 @@ class Links:
     @property
     def is_trivial(self) -> bool:
         """Empty or complete, so that it tells no entity from another."""
+        if 2 * self.matrix.nnz < self.n_entities * (self.n_entities - 1):
+            return not self.matrix.nnz
         return self.adjacency.nnz in (0, self.n_entities * (self.n_entities - 1))
 
     @property
@@ -197,6 +195,13 @@ class Memberships:
 
 
 Relation = Links | Memberships
+
+
+def seems_directed(n_links: int, n_returned: int) -> bool:
+    """Some pairs are listed both ways and others are not, and neither are just a few strays."""
+    both_ways, pairs = n_returned // 2, n_links - n_returned // 2
+    strays = max(_STRAY_SHARE * pairs, pairs >= _FEWEST_PAIRS_FOR_A_STRAY)
+    return bool(min(both_ways, pairs - both_ways) > strays)
 
 
 def as_relations(relations: Mapping[str, Any] | None, n_entities: int) -> dict[str, Relation]:

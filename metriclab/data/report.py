@@ -13,6 +13,7 @@ from metriclab.data.relations import Links, Relation
 from metriclab.phrases import counted, listing
 
 MANY_VALUES = 20  # categories in a column, or numbers in a label
+GIVEAWAY = "The label can be read off"
 _KINDS = {"category": "categories", "str": "text"}
 
 
@@ -78,8 +79,8 @@ def content_notes(data: Dataset) -> Iterator[str]:
         )
     if telling := giveaways(data):
         yield (
-            f"The label can be read off {listing(telling, most=20)}. Scores will look better than "
-            "they are if that is not known before the label: then give it the role 'ignore'."
+            f"{GIVEAWAY} {listing(telling, most=20)}. If you would not know that for a new row, "
+            "the scores will be too good: leave it out, or give it the role 'ignore'."
         )
     if isinstance(data, RelationalData) and data.relations:
         if trivial := [name for name, relation in data.relations.items() if relation.is_trivial]:

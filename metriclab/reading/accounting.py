@@ -19,11 +19,12 @@ def schema_notes(schema: Schema) -> Iterator[str]:
         elif table in lookups:
             yield f"{table.origin} only names the classes in {quoted(lookups[table])}."
         else:
-            yield (
-                f"Left out {table.origin}: nothing in use joins it to the entities. To use it, "
-                "give its columns the roles 'source' and 'target', 'id' and 'group', or 'id' and "
-                "'feature'."
-            )
+            yield f"Left out {table.origin}: nothing in use joins it to the entities."
+    if not all(schema.is_used(table) or table in lookups for table in schema.roles):
+        yield (
+            "To use a table that is left out, give its columns the roles 'source' and 'target', "
+            "'id' and 'group', or 'id' and 'feature'."
+        )
     for step in schema.steps:
         yield f"Followed {step.child.name}.{step.column} to {step.parent.origin}."
     yield from schema.notes

@@ -1,7 +1,7 @@
 """Words as categories: classes, tasks, relation names and text features."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,9 +25,13 @@ class Categories:
     notes: tuple[str, ...] = ()
 
 
-def read_categories(table: Table, column: str, *, sort: bool = True) -> Categories:
+def read_categories(
+    table: Table, column: str, *, sort: bool = True, check: Callable[[int], None] | None = None
+) -> Categories:
     """Spellings of one word (Yes and yes, 1 and 1.0) merge under the most frequent of them."""
     codes, distinct = factorize(table.text(column))
+    if check is not None:  # of the number of values, before each is looked at
+        check(len(distinct))
     spellings = distinct.to_pylist()
     words = [text for text in spellings if text.lower() not in _GAPS_AMONG_NUMBERS]
     gaps = _GAPS_AMONG_NUMBERS if len(words) > 1 and all(map(is_number, words)) else GAPS

@@ -5,11 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
-from scipy import sparse
 
-from metriclab.arrays import Ints
 from metriclab.data.report import MANY_VALUES
 from metriclab.phrases import listing
 from metriclab.reading import limits
@@ -17,7 +13,7 @@ from metriclab.reading.categories import read_categories
 from metriclab.reading.lists import list_kind, read_vectors
 from metriclab.reading.numbers import NumberReader, holds_numbers
 from metriclab.reading.options import FEATURE_ROLES, Options
-from metriclab.reading.table import Roles, Table
+from metriclab.reading.table import Roles, Table, without_blanks
 from metriclab.reading.times import date_order, read_times, time_kind
 
 Columns = dict[str, Any]  # float arrays, Categoricals and arrays of str, by name
@@ -93,45 +89,10 @@ class FeatureReader:
             return {column: read_times(table, column, kind, how.get("order"))}
         if kind == "text":
             cells = table.text(column)
-            return {column: pc.if_else(pc.equal(cells, ""), None, cells).to_pandas().array}
+            return {column: without_blanks(cells).to_pandas().array}
         words = read_categories(table, column)
         self._notes += words.notes
         return {column: pd.Categorical.from_codes(words.codes, pd.Index(words.names, dtype="str"))}
-
-
-def gathered(values: Any, reach: sparse.csr_array) -> Any:
-    """For each entity, the mean, the most frequent value or all the text of the rows it reaches."""
-    if isinstance(values, np.ndarray):
-        known = ~np.isnan(values)
-        counts = reach @ known.astype(float)
-        return reach @ np.where(known, values, 0) / np.where(counts > 0, counts, np.nan)
-    if isinstance(values, pd.Categorical):
-        rows = np.flatnonzero(values.codes >= 0)
-        shape = len(values), max(1, len(values.categories))
-        counts = reach @ sparse.csr_array((np.ones(len(rows)), (rows, values.codes[rows])), shape)
-        cells = counts.tocoo()
-        order = np.lexsort((-cells.col, cells.data))  # the last that is written stays
-        codes = np.full(reach.shape[0], -1)
-        codes[cells.row[order]] = cells.col[order]
-        return pd.Categorical.from_codes(codes, values.categories).remove_unused_categories()
-    texts = pa.array(values).fill_null("").cast(pa.large_string())
-    size = int(np.asarray(pc.binary_length(texts))[reach.indices].sum())
-    remedy = "Give that text the role 'ignore'."
-    limits.check_limit("Text from another table", size, limits.MAX_JOINED_TEXT, "bytes", remedy)
-    lists = pa.LargeListArray.from_arrays(
-        reach.indptr.astype(np.int64),
-        pa.chunked_array([texts]).combine_chunks().take(reach.indices),
-    )
-    joined = pc.utf8_trim_whitespace(pc.binary_join(lists, pa.scalar(" ", pa.large_string())))
-    return pc.if_else(pc.equal(joined, ""), None, joined).to_pandas().array
-
-
-def reach_of(sources: Ints, targets: Ints, shape: tuple[int, int]) -> sparse.csr_array:
-    """1 where a source leads to a target. A negative place leads nowhere."""
-    kept = (sources >= 0) & (targets >= 0)
-    reach = sparse.csr_array((np.ones(kept.sum()), (sources[kept], targets[kept])), shape)
-    reach.data[:] = 1
-    return reach
 
 
 def check_expansion(features: Columns) -> None:

@@ -9,8 +9,9 @@ from metriclab.data.dataset import Dataset
 from metriclab.data.spelling import spelling_key
 from metriclab.errors import InputError
 from metriclab.phrases import counted, listing, quoted
+from metriclab.reading.options import Options
 from metriclab.reading.schema.schema import Schema
-from metriclab.reading.table import Table, factorize, is_filled
+from metriclab.reading.table import Table, factorize, is_filled, without_blanks
 
 NOWHERE = -1
 
@@ -22,18 +23,17 @@ class IdFinder:
         self,
         schema: Schema,
         ids: pa.ChunkedArray,
-        unknown_ids: str | None,
+        options: Options,
         known: Dataset | None,
         notes: list[str],
-        had_entities: bool,
     ) -> None:
         self.ids = ids
-        self._schema, self._unknown_ids, self._notes = schema, unknown_ids, notes
+        self._schema, self._unknown_ids, self._notes = schema, options.unknown_ids, notes
         self._known = None if known is None else pa.chunked_array([known.ids], pa.string())
         lists = [schema.entities.origin] if schema.entities is not None else []
-        self._listed_in = " or ".join(
-            lists + ["the known data"] * (known is not None and had_entities)
-        )
+        if known is not None and known.reading.get("entities", "") is not None:
+            lists.append("the known data")
+        self._listed_in = " or ".join(lists)  # nowhere, if the links alone give the entities
 
     def rows_of(self, table: Table, column: str) -> Ints:
         """The entity that each cell names; -1 for a blank, or an unknown id that is dropped."""
@@ -73,7 +73,7 @@ class IdFinder:
         parent, key = self._schema.lookup(table, column) or (None, "")
         if parent is None or parent is not self._schema.entities:
             return self.ids
-        own = pc.if_else(pc.equal(parent.text(key), ""), None, parent.text(key))
+        own = without_blanks(parent.text(key))
         return pa.chunked_array(own.chunks + self.ids[len(own) :].chunks, pa.string())
 
     def _matches(self, table: Table, strangers: pa.Array, keys: pa.ChunkedArray) -> Ints:

@@ -11,8 +11,7 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from metriclab.arrays import Floats, Ints
-from metriclab.data.dataset import Dataset
-from metriclab.data.relations import Links, Memberships, Relation
+from metriclab.data.relations import Links, Memberships, Relation, seems_directed
 from metriclab.data.spelling import spelling_key
 from metriclab.errors import InputError
 from metriclab.phrases import counted, listing, quoted
@@ -24,6 +23,7 @@ from metriclab.reading.lists import holds_lists, split_names
 from metriclab.reading.numbers import NumberReader
 from metriclab.reading.options import Options
 from metriclab.reading.schema.schema import Schema
+from metriclab.reading.sources import Source
 from metriclab.reading.table import Table, column_with, factorize, is_filled, name_key
 
 
@@ -48,30 +48,19 @@ class _Pairs:
 
 
 class Linker:
-    """Collects relations among `ids`, which grow by the unknown ids that are added."""
+    """Collects relations. Those of earlier files, in `like`, keep their names and directions."""
 
     def __init__(
         self,
         schema: Schema,
-        ids: pa.ChunkedArray,
+        finder: IdFinder,
         options: Options,
         like: Mapping[str, Any],
-        known: Dataset | None,
         notes: list[str],
     ) -> None:
-        self._finder = IdFinder(
-            schema, ids, options.unknown_ids, known, notes, bool(like.get("entities"))
-        )
-        self._schema, self._options, self._notes = schema, options, notes
+        self._schema, self._finder, self._options, self._notes = schema, finder, options, notes
         self._earlier: Mapping[str, Any] = like.get("relations", {})
         self._pairs: dict[tuple[str, bool], list[_Pairs]] = defaultdict(list)
-
-    @property
-    def ids(self) -> pa.ChunkedArray:
-        return self._finder.ids
-
-    def rows_of(self, table: Table, column: str) -> Ints:
-        return self._finder.rows_of(table, column)
 
     def add_table(self, table: Table, ends: tuple[str, str]) -> Ints:
         """Add a table of links or memberships, and return each row's first entity."""
@@ -81,8 +70,8 @@ class Linker:
             self._check_header(table, ends)
             if ends[0] not in table.references:  # a database's key may be null
                 filled_cells(table, ends[0])
-        sources = self.rows_of(table, ends[0])
-        targets = self.rows_of(table, ends[1]) if is_links else sources
+        sources = self._finder.rows_of(table, ends[0])
+        targets = self._finder.rows_of(table, ends[1]) if is_links else sources
         weights = self._weights(table, column_with(roles, "weight")) if is_links else None
         kinds = list(self._split(table, column_with(roles, "relation")))
         for end in [ends[1]] if is_links else [c for c in roles if roles[c] == "group"]:
@@ -105,43 +94,34 @@ class Linker:
                     self._add(signed, pairs)
         return sources
 
-    def add_columns(self, sources: list[tuple[Table, sparse.csr_array, str]]) -> list[list[str]]:
-        """Relate entities by the columns of tables that describe them: each table comes with the
-        rows that each entity reaches, and a prefix. Returns the relations of each."""
-        names: list[list[str]] = []
-        for table, reach, prefix in sources:
-            names.append([])
-            for column, role in self._schema.roles[table].items():
-                if role not in ("relation", "link"):
-                    continue
-                is_taken = any(column == name for name, _ in self._pairs)
-                name = (
-                    f"{prefix or table.name}.{column}"
-                    if is_taken and table is not self._schema.entities
-                    else column
-                )
-                rows, items = self._items(table, column)
-                if role == "link":
-                    targets = self.rows_of(items, column)
-                    found = targets != NOWHERE
-                    pairs = _Pairs(rows[found], targets[found], directed=True)
-                else:
-                    entities, places = reach[:, rows].nonzero()
-                    groups = self._groups(items, column).take(places)
-                    found = is_filled(groups)
-                    pairs = _Pairs(entities[found], groups=groups.filter(found))
-                names[-1].append(self._add(name, pairs))
+    def add_columns(self, source: Source) -> list[str]:
+        """Relate entities by the columns of a table that describes them. Returns the names."""
+        table, names = source.table, []
+        for column, role in self._schema.roles[table].items():
+            if role not in ("relation", "link"):
+                continue
+            rows, items = self._items(table, column)
+            if role == "link":
+                targets = self._finder.rows_of(items, column)
+                found = targets != NOWHERE
+                pairs = _Pairs(rows[found], targets[found], directed=True)
+            else:
+                entities, places = source.reach[:, rows].nonzero()
+                groups = self._groups(items, column).take(places)
+                found = is_filled(groups)
+                pairs = _Pairs(entities[found], groups=groups.filter(found))
+            is_taken = table is not self._schema.entities and (column, False) in self._pairs
+            names.append(
+                self._add(f"{source.prefix or table.name}.{column}" if is_taken else column, pairs)
+            )
         return names
 
     def relations(self) -> dict[str, Relation]:
+        nobody = np.arange(0, dtype=np.int32)
         for name, earlier in self._earlier.items():
-            nobody = np.arange(0, dtype=np.int32)
-            key = (
-                name.removesuffix(" (groups)")
-                if not earlier["links"] and name.removesuffix(" (groups)") in self._earlier
-                else name
-            )
-            self._pairs[key, earlier["links"]].append(_Pairs(nobody, nobody))
+            plain = name.removesuffix(" (groups)")
+            key = plain if plain in self._earlier else name, earlier["links"]
+            self._pairs[key].append(_Pairs(nobody, nobody))
         _check_count("The data set", len(self._pairs))
         names = [name for name, is_links in self._pairs if is_links]
         by_key = {name_key(name): name for name in names} | {name: name for name in names}
@@ -160,9 +140,11 @@ class Linker:
         return relations
 
     @staticmethod
-    def describe(relation: Relation) -> dict[str, bool]:
-        """What new files need to get a relation of the same kind."""
-        return {"links": isinstance(relation, Links), "directed": bool(relation.directed)}
+    def record(relations: Mapping[str, Relation]) -> dict[str, dict[str, bool]]:
+        return {
+            name: {"links": isinstance(relation, Links), "directed": bool(relation.directed)}
+            for name, relation in relations.items()
+        }
 
     def _add(self, name: str, pairs: _Pairs) -> str:
         if name not in self._earlier:
@@ -191,7 +173,7 @@ class Linker:
         if (
             table.separator
             and table.has_header
-            and pc.all(pc.is_in(pa.array(ends), self.ids)).as_py()
+            and pc.all(pc.is_in(pa.array(ends), self._finder.ids)).as_py()
         ):
             raise InputError(
                 f"{table.origin} starts with a link, {listing(list(ends))}, where its header "
@@ -204,8 +186,9 @@ class Linker:
         kinds = Categories(np.full(len(table), NOWHERE), ())
         if column is not None:
             remedy = f"Check that {quoted(column)} names the relation, or ignore that column."
-            _check_count(table.origin, pc.count_distinct(table.text(column)).as_py(), remedy)
-            kinds = read_categories(table, column)
+            kinds = read_categories(
+                table, column, check=lambda n: _check_count(table.origin, n, remedy)
+            )
         self._notes += kinds.notes
         order = np.argsort(kinds.codes.astype(np.int16), kind="stable")
         parts = np.split(order, np.cumsum(np.bincount(kinds.codes + 1))[:-1])
@@ -239,16 +222,19 @@ class Linker:
         )
         blank, loops = np.isnan(weights), sources == targets
         weights[blank] = 1
-        matrix = sparse.csr_array((weights, (sources, targets)), shape=(len(self.ids),) * 2)
+        matrix = sparse.csr_array((weights, (sources, targets)), shape=(len(self._finder.ids),) * 2)
         if blank.all():
             matrix.data[:] = 1
-        links = Links.from_matrix(matrix, directed)
-        listed = links.matrix
+        listed = Links.from_matrix(matrix, directed=False).matrix
         returned = listed.T.tocsr().multiply(listed.sign())  # each link's weight the other way
-        unequal = (returned - listed.multiply(returned.sign())).count_nonzero()
+        unequal = (
+            0 if blank.all() else (returned - listed.multiply(returned.sign())).count_nonzero()
+        )
         if directed is None and parts[0].directed is not None:
-            is_mirrored = returned.nnz == listed.nnz and not unequal
-            links = Links(listed, parts[0].directed and not is_mirrored)
+            directed = parts[0].directed and (returned.nnz < listed.nnz or unequal > 0)
+        elif directed is None:
+            directed = seems_directed(listed.nnz, returned.nnz)
+        links = Links(listed, directed)
         fate = "kept" if links.directed else "merged"
         # Equal weights are one link written twice. If most differ, each way has its own share.
         if not links.directed and unequal > returned.nnz / 2:
@@ -274,7 +260,8 @@ class Linker:
         places = pc.rank(groups).to_numpy().astype(np.int32) - 1  # so that row order has no effect
         cells = np.ones(len(members)), (members, places[codes])
         relation = Memberships.from_matrix(
-            sparse.csr_array(cells, (len(self.ids), len(groups))), tuple(groups.sort().to_pylist())
+            sparse.csr_array(cells, (len(self._finder.ids), len(groups))),
+            tuple(groups.sort().to_pylist()),
         )
         self._note_counts(name, (len(members) - relation.size, "repeated membership", "merged"))
         return relation
@@ -286,7 +273,10 @@ class Linker:
 
 def _by_sign(name: str, rows: Ints, weights: Floats | None) -> Iterator[tuple[str, Ints]]:
     """Distrust is not a weak kind of trust, so negative links are a relation of their own."""
-    negative = np.zeros(len(rows), dtype=bool) if weights is None else weights[rows] < 0
+    if weights is None:
+        yield name, rows
+        return
+    negative = weights[rows] < 0
     if not (len(rows) and negative.all()):
         yield name, rows[~negative]
     if negative.any():

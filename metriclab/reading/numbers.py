@@ -11,7 +11,7 @@ from metriclab.arrays import Bools, Floats
 from metriclab.errors import InputError
 from metriclab.phrases import quoted
 from metriclab.reading.doubt import Choice, Doubt
-from metriclab.reading.table import Table, factorize
+from metriclab.reading.table import Table, factorize, share_among, share_matching
 
 # Gaps in any column. "NA" and "none" are also names, so they are gaps only among numbers.
 GAPS = ("", "n/a", "#n/a", "nan", "null", "?")
@@ -40,6 +40,11 @@ def holds_numbers(cells: pa.ChunkedArray) -> bool:
     """Whether most cells are numbers or gaps, in either convention."""
     if _plain(cells) is not None:
         return True
+    distinct = cells.unique()
+    if not share_matching(distinct, r"(?i)\pN|inf") and not share_among(
+        pc.ascii_lower(distinct), NUMBER_GAPS
+    ):
+        return False
     point, comma = _words_by_mark(cells)
     return bool((point & comma).mean() < 0.5)
 
@@ -66,6 +71,13 @@ class NumberReader:
 
     def read(self, column: str, *, required: bool = False) -> Floats | None:
         """The column's numbers, with NaN for gaps and infinities; None if it holds words."""
+        first = self._table.columns[column][:8]
+        if (
+            not required
+            and _plain(first) is None
+            and not share_matching(self._table.distinct(column), r"\pN")
+        ):
+            return None
         values, is_word = self._values_and_words(column)
         values = np.where(np.isfinite(values), values, np.nan)
         if not is_word.any():
@@ -156,6 +168,8 @@ def _written(table: Table, column: str) -> pa.ChunkedArray:
 
 def _plain(cells: pa.ChunkedArray) -> Floats | None:
     """The quick way, for numbers as programs write them."""
+    if len(cells) > _FIRST_CELLS and cells.type == pa.string() and _plain(cells[:8]) is None:
+        return None  # a cast that fails takes long over every cell
     with suppress(pa.ArrowInvalid):
         return cells.cast(pa.float64(), safe=False).to_numpy()
     with suppress(pa.ArrowInvalid):
@@ -176,8 +190,9 @@ def _points_may_group(cells: pa.ChunkedArray) -> bool:
 
 
 def _words_by_mark(cells: pa.ChunkedArray) -> list[Bools]:
-    simple = _simplified(cells.combine_chunks())
-    return [_read(simple, mark)[1] for mark in _SPELLINGS]
+    codes, distinct = factorize(cells)
+    simple = _simplified(distinct)
+    return [_read(simple, mark)[1][codes] for mark in _SPELLINGS]
 
 
 def _marks(cells: pa.ChunkedArray) -> set[str]:

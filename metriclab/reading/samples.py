@@ -6,6 +6,7 @@ from metriclab.data.dataset import RelationalData, TaskData
 from metriclab.errors import InputError
 from metriclab.locations import SAMPLE_FOLDER
 from metriclab.reading import teaching
+from metriclab.reading.files import files_read
 from metriclab.reading.load import load
 
 
@@ -86,4 +87,4 @@ def load_sample(name: str) -> RelationalData | TaskData:
     if name not in SAMPLES:
         raise InputError(f"There is no sample {name!r}. Choose among {', '.join(SAMPLES)}.")
     folder = SAMPLE_FOLDER / name
-    return getattr(teaching, name)() if hasattr(teaching, name) else load(folder)
+    return getattr(teaching, name)() if hasattr(teaching, name) else load(files_read(folder))

@@ -127,6 +127,11 @@ def is_filled(cells: pa.ChunkedArray) -> Bools:
     return np.asarray(pc.not_equal(cells, ""), dtype=bool)
 
 
+def without_blanks(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """With null for a blank, which then matches no key."""
+    return pc.if_else(pc.equal(cells, ""), None, cells)
+
+
 def share_matching(cells: pa.ChunkedArray | pa.Array, pattern: str) -> float:
     return pc.mean(pc.match_substring_regex(cells, pattern)).as_py() or 0.0
 
@@ -143,7 +148,7 @@ def factorize(cells: pa.ChunkedArray) -> tuple[Ints, pa.Array]:
 
 def composite(parts: list[pa.ChunkedArray]) -> pa.ChunkedArray:
     """One key from several columns; blank where any of them is."""
-    texts = [pc.if_else(pc.equal(text, ""), None, text) for text in map(as_text, parts)]
+    texts = [without_blanks(as_text(part)) for part in parts]
     return as_text(pc.binary_join_element_wise(*texts, " / "))
 
 

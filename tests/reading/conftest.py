@@ -39,3 +39,14 @@ def content():
         }
 
     return content
+
+
+@pytest.fixture(scope="session")
+def shape():
+    """The entities, the classes, the features' names and the relations' sizes."""
+
+    def shape(data):
+        sizes = {name: links.size for name, links in getattr(data, "relations", {}).items()}
+        return len(data), len(data.classes), list(data.features), sizes
+
+    return shape

@@ -25,6 +25,7 @@ def is_header(titles: list[str], body: list[pa.ChunkedArray]) -> bool:
     if is_series or _PLAIN_TITLES & set(map(name_key, words)):
         return True
 
+    counts_up = len(numbers) > 1 and (np.diff(numbers) == 1).all()
     like_data, asked = 0, 0
     for place in sorted(
         {*range(len(titles))[:_COLUMNS_ASKED], *range(len(titles))[-_COLUMNS_ASKED:]}
@@ -34,7 +35,8 @@ def is_header(titles: list[str], body: list[pa.ChunkedArray]) -> bool:
             continue
         asked += 1
         if is_number(title):
-            like_data += 2 * _fits(title, first)  # it speaks for an id beside it too
+            # It speaks for an id beside it too.
+            like_data += (1 if counts_up else 2) * _fits(title, first)
             continue
         if holds_numbers(first) and not _recurs(title, [body[place]]):
             return True

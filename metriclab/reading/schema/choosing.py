@@ -10,7 +10,13 @@ from metriclab.reading.schema import names
 from metriclab.reading.schema.columns import entity_roles, id_column
 from metriclab.reading.schema.combining import side_by_side
 from metriclab.reading.schema.entities import entity_table
-from metriclab.reading.schema.given import checked, given_roles, overruled, table_named
+from metriclab.reading.schema.given import (
+    check_tables_named,
+    checked,
+    given_roles,
+    overruled,
+    table_named,
+)
 from metriclab.reading.schema.keys import MOST, own_key, parents_of
 from metriclab.reading.schema.label import likely_label
 from metriclab.reading.schema.links import evident_link_roles
@@ -48,6 +54,7 @@ def arranged(read: list[Table], options: Options) -> tuple[dict[Table, Roles], l
 def choose_schema(read: list[Table], options: Options) -> Schema:
     """Raises `Doubt` where a guess would be a toss-up."""
     found, notes = arranged(read, options)
+    check_tables_named(options, [*read, *found])
     link_ids = _link_ids(found)
     if options.entities is not None:
         main: Table | None = table_named(options.entities, list(found))
@@ -81,7 +88,7 @@ def _fill_in(
     fixed = given[main] | ({key: "id"} if key else {})
     sides = [table for table in schema.others if not roles[table]]
     keys = {t: column_with(given[t], "key") or own_key(t) for t in sides}
-    keys = {t: key for t, key in keys.items() if given[t].get(key or "", "key") == "key"}
+    keys = {t: key for t, key in keys.items() if given[t].get(key or "") != "id"}
     declared = [main] * main.has_schema
     for table in (main, *sides):
         own = {table: key if table is main else column_with(table.roles, "id")}

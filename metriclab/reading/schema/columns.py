@@ -163,7 +163,7 @@ def _holds_names(table: Table, column: str) -> bool:
 
 
 def _words(table: Table, column: str) -> float:
-    return pc.mean(pc.count_substring_regex(table.sample(column), r"\pL{2,}")).as_py() or 0.0
+    return pc.mean(pc.count_substring_regex(table.sample(column)[:300], r"\pL{2,}")).as_py() or 0.0
 
 
 def _is_caption(table: Table, column: str, has_links: bool) -> bool:

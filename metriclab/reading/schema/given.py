@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from metriclab.errors import InputError
 from metriclab.phrases import listing, quoted
-from metriclab.reading.options import ROLES_FOR_MANY_COLUMNS
+from metriclab.reading.options import ROLES_FOR_MANY_COLUMNS, Options
 from metriclab.reading.table import Roles, Table, column_with, name_key
 
 
@@ -15,6 +15,19 @@ def table_named(name: str, tables: list[Table]) -> Table:
                 return table
     choices = listing([table.name for table in tables], most=20)
     raise InputError(f"There is no table {quoted(name)}. Choose the entities from {choices}.")
+
+
+def check_tables_named(options: Options, tables: list[Table]) -> None:
+    names = [table.name for table in tables if table.columns]
+    for name, setting in (("separator", options.separator), ("header", options.header)):
+        for key in setting if isinstance(setting, Mapping) else ():
+            if key not in ("", *names) and not any(
+                t.origin.split(", sheet")[0] == key for t in tables
+            ):
+                choices = listing(list(dict.fromkeys(names)), most=20)
+                raise InputError(
+                    f"There is no table {quoted(key)} to set the {name} of, only {choices}."
+                )
 
 
 def given_roles(

@@ -25,6 +25,12 @@ def evident_link_roles(table: Table, alone: bool) -> Roles:
             is_named = pair == names.LINK_ENDS[0] and columns[:2] == [source, target]
             if len(columns) - len(roles) < 2 + is_named or _overlap(table, source, target):
                 return roles
+    if (
+        len(table.first_row) > 1
+        and table.has_header
+        and table.first_row[0] == table.first_row[1] != ""
+    ):
+        return with_details(table, {columns[0]: "source", columns[1]: "target"})
     member, group = table.named("id"), table.named("group")
     if member and group and not alone:
         roles = with_details(table, {member: "id", group: "group"})
@@ -69,16 +75,23 @@ def _by_values(table: Table, columns: list[str]) -> Roles:
     is_named = bool(names.LINK_TABLE.search(table.name))
     if rest and not holds_numbers(table.sample(second)) and _overlap(table, first, rest[0]):
         is_between = len(table.distinct(second)) < len(table) and not _overlap(table, first, second)
-        if is_between and (is_words or not table.has_header):
+        if is_between and (is_words or (not table.has_header and are_whole(table, first))):
             return {first: "source", second: "relation", rest[0]: "target"}
     if is_words:
         is_links = _overlap(table, first, second) * len(table.distinct(second)) > 2 - 2 * is_named
     elif are_whole(table, first) and are_whole(table, second):
-        mutual = min(_overlap(table, first, second), _overlap(table, second, first))
         if table.has_header:
-            is_links = is_named and mutual > 0.1 and not _are_different_keys(first, second)
+            is_links = (
+                is_named
+                and not _are_different_keys(first, second)
+                and _mutual(table, first, second) > 0.1
+            )
         else:
-            is_links = is_named or not rest or mutual > (0.3 if len(table) > 100 else 0.5)
+            is_links = (
+                is_named
+                or not rest
+                or _mutual(table, first, second) > (0.3 if len(table) > 100 else 0.5)
+            )
     else:
         is_links = False
     return with_details(table, {first: "source", second: "target"}) if is_links else {}
@@ -92,10 +105,14 @@ def _are_different_keys(first: str, second: str) -> bool:
 
 
 def _names_relations(table: Table, column: str) -> bool:
-    values = table.distinct(column)
+    values = table.sample(column).unique()
     if len(values) > _MOST_KINDS:
         return name_key(column) in names.LINK_DETAILS["relation"][:3]
     return not len(values) or not set(pc.utf8_lower(values).to_pylist()) <= _DIRECTIONS
+
+
+def _mutual(table: Table, first: str, second: str) -> float:
+    return min(_overlap(table, first, second), _overlap(table, second, first))
 
 
 def _overlap(table: Table, first: str, second: str) -> float:

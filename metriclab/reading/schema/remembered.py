@@ -44,9 +44,10 @@ def remembered_schema(read: list[Table], options: Options, reading: Mapping[str,
             matched.setdefault(name, []).append(_fitted(table, records[name], evident))
         else:
             roles[table] = evident
-    if not matched and not any(roles.values()):
+    is_unplaced = reading["entities"] not in (None, *matched) and not all(roles.values())
+    if is_unplaced or not (matched or any(roles.values())):
         expected = listing(_needed(records[reading["entities"] or next(iter(records))]), most=20)
-        origins = " and ".join(table.origin for table in found)
+        origins = " and ".join(table.origin for table in roles if not roles[table])
         raise InputError(f"{origins} should have the columns of the earlier data: {expected}.")
 
     main, references = None, {}

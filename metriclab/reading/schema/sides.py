@@ -176,11 +176,12 @@ def parent_roles(table: Table, key: str, references: References, through_groups:
     roles = {}
     for column in table.columns:
         role = column_role(table, column, references)
-        if (
-            role in ("name", "link")
-            or names.NAME.search(column)
-            or (through_groups and role != "text" and not _can_be_summed_up(table, column, role))
-        ):
+        is_name = (
+            role == "name" or names.NAME.search(column) or column in table.composites.get(key, ())
+        )
+        is_constant = role != "relation" and len(table.distinct(column)) < min(2, len(table))
+        is_lost = through_groups and role != "text" and not _can_be_summed_up(table, column, role)
+        if is_name or is_constant or is_lost or role == "link":
             role = "ignore"
         roles[column] = role
     return roles | {key: "key"}

@@ -7,7 +7,7 @@ from metriclab.phrases import counted
 from metriclab.reading.doubt import Choice
 from metriclab.reading.table import as_text
 from metriclab.ui.upload.upload import Upload
-from metriclab.ui.widgets.text import code_span, sentence
+from metriclab.ui.widgets.text import code_span
 
 _ROWS, _COLUMNS, _CHOICES = 5, 12, 20
 
@@ -17,7 +17,7 @@ def ask(upload: Upload) -> None:
     is_label = "label" in choices[0].options.get("roles", {}).values()
     with st.container(border=True):
         st.subheader("One question first")
-        st.markdown(sentence(upload.error))
+        st.text(upload.error)
         options, preview = st.columns([1, 3])
         place = options.radio(
             "Your answer",

@@ -70,7 +70,7 @@ def reading_controls(upload: Upload) -> None:
     if upload.schema is not None:
         st.subheader("What each column is")
         st.caption("Guessed from names and values. A change takes effect at once.")
-    if upload.schema is not None or "entities" in upload.options:
+    if upload.tables:
         with st.container(horizontal=True):
             _entities(upload)
             _label(upload)
@@ -112,11 +112,10 @@ def _option(upload: Upload, name: str, label: str, choices: Mapping[Any, str], h
 def _entities(upload: Upload) -> None:
     main = upload.schema.entities if upload.schema is not None else None
     tables = [table for table in upload.tables if table.columns]
-    if len(tables) > 1 or main is None or "entities" in upload.options:
+    if len(tables) > 1 or (main is None and not upload.choices) or "entities" in upload.options:
         guess = "none, only links" if main is None else main.name
-        choices: dict[str | None, str] = {
-            None: "Guess" if "entities" in upload.options else f"{guess} (guessed)"
-        }
+        is_open = "entities" in upload.options or upload.schema is None
+        choices: dict[str | None, str] = {None: "Guess" if is_open else f"{guess} (guessed)"}
         choices |= {table.name: table.name for table in tables}
         help = "The table with one row for each thing that you want to classify."
         _option(upload, "entities", "Table of entities", choices, help)
