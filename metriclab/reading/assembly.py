@@ -97,7 +97,7 @@ class _Assembly:
         table = self.schema.entities
         if table is None or not (column := column_with(self.schema.roles[table], "task")):
             return None
-        cells, tasks = filled_cells(table, column), read_categories(table, column, sort=False)
+        cells, tasks = filled_cells(table, column), read_categories(table, column)
         if (blank := tasks.codes == UNKNOWN).any():
             row = int(blank.argmax())
             raise InputError(

@@ -26,7 +26,7 @@ class Categories:
 
 
 def read_categories(
-    table: Table, column: str, *, sort: bool = True, check: Callable[[int], None] | None = None
+    table: Table, column: str, *, check: Callable[[int], None] | None = None
 ) -> Categories:
     """Spellings of one word (Yes and yes, 1 and 1.0) merge under the most frequent of them."""
     codes, distinct = factorize(table.text(column))
@@ -42,9 +42,7 @@ def read_categories(
         if keys[place] in name_of:
             merged.append(place)
         name_of.setdefault(keys[place], without_zeros(spellings[place]))
-    order = [key for key in dict.fromkeys(keys) if key is not None]
-    if sort:
-        order.sort(key=_numbers_first)
+    order = sorted({key for key in keys if key is not None}, key=_numbers_first)
     code_of = {None: UNKNOWN} | {key: code for code, key in enumerate(order)}
     changes = {
         "merged with another spelling": [spellings[at] for at in merged if keys[at] is not None],

@@ -39,14 +39,16 @@ def remembered_schema(read: list[Table], options: Options, reading: Mapping[str,
     matched: dict[str, list[Table]] = {}
     roles: dict[Table, Roles] = {}
     for table, evident in found.items():
-        name = reading["entities"] if table is chosen else _match(table, evident, records)
+        name = reading["entities"] if table is chosen else _match(table, evident, reading)
         if name is not None:
             matched.setdefault(name, []).append(_fitted(table, records[name], evident))
         else:
             roles[table] = evident
     is_unplaced = reading["entities"] not in (None, *matched) and not all(roles.values())
     if is_unplaced or not (matched or any(roles.values())):
-        expected = listing(_needed(records[reading["entities"] or next(iter(records))]), most=20)
+        expected = listing(
+            _needed(records[reading["entities"] or next(iter(records))], True), most=20
+        )
         origins = " and ".join(table.origin for table in roles if not roles[table])
         raise InputError(f"{origins} should have the columns of the earlier data: {expected}.")
 
@@ -69,34 +71,24 @@ def remembered_schema(read: list[Table], options: Options, reading: Mapping[str,
     return Schema(main, roles, references, tuple(notes))
 
 
-def _needed(record: Record) -> list[str]:
+def _needed(record: Record, is_main: bool) -> list[str]:
     """The columns that a new table should have."""
-    roles = record["roles"]
-    spared = ("label", "name", "ignore", *("task",) * bool(record["files"]))
-    needed = [
-        c for c, role in roles.items() if role not in spared and c not in record["composites"]
-    ]
-    if "label" in roles.values() and len(needed) < 2:
-        return [*needed, column_with(roles, "label") or ""]
-    return needed or list(roles)
+    spared = ("name", "ignore", *("label",) * is_main, *("task",) * bool(record["files"]))
+    return [c for c, role in record["roles"].items() if role not in spared] or list(record["roles"])
 
 
-def _match(table: Table, evident: Roles, records: Mapping[str, Record]) -> str | None:
-    """The earlier table with these columns; among several, the one with this name."""
+def _match(table: Table, evident: Roles, reading: Mapping[str, Any]) -> str | None:
+    """The earlier table with most of these columns; among several, the one with this name."""
     scores = {}
-    for name, record in records.items():
-        columns = _fitted(table, record, evident).columns
-        needed = _needed(record)
+    for name, record in reading["tables"].items():
+        columns, is_main = _fitted(table, record, evident).columns, name == reading["entities"]
+        needed, ends = _needed(record, is_main), link_ends(record["roles"]) or ()
         share = sum(column in columns for column in needed) / len(needed)
-        ends = link_ends(record["roles"])
-        if ends and not all(end in columns for end in ends):
-            continue
         is_named = name_key(name) in name_key(table.name)
-        if share > (0.5 if "target" in evident.values() or not is_named else 0.3) or (
-            share == 0.5 and not evident and len(records) == 1
-        ):
+        is_enough = share > 0.5 or (share > 0.3 and (is_named or (is_main and not evident)))
+        if is_enough and all(end in columns for end in ends):
             unknown = sum(column not in record["roles"] for column in columns)
-            scores[name] = name == table.name, is_named, share, -unknown
+            scores[name] = name == table.name, is_named and share > 0.5, -unknown, share
     best = [name for name in scores if scores[name] == max(scores.values())]
     if len(best) > 1:
         raise InputError(
