@@ -32,7 +32,7 @@ class Cells:
         centres = _k_means(self._turn(sample), n_cells)
         blocks = np.array_split(reference, 1 + len(reference) // ROWS_AT_ONCE)
         cells = np.concatenate([_homes(self._turn(block), centres) for block in blocks])
-        sizes = np.bincount(cells, minlength=n_cells)
+        sizes = np.bincount(cells, minlength=len(centres))
         self.centres = centres[sizes > 0]
         self.members = np.split(cells.argsort(kind="stable"), sizes[sizes > 0].cumsum()[:-1])
         self.gaps = cdist(self.centres, self.centres)

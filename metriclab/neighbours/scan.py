@@ -9,7 +9,7 @@ BLOCK = 2**21  # distances held at a time
 TILE = 2**10  # reference rows a product, so that it stays in the processor's cache
 RUN = 64  # rows that share a minimum
 GROUP = 16
-PARALLEL_FROM = 2e8  # pairs
+PARALLEL_FROM = 5e7  # pairs
 
 
 def scan(queries: Floats, reference: Floats, count: int) -> tuple[Ints, Floats]:
@@ -25,7 +25,9 @@ def scan(queries: Floats, reference: Floats, count: int) -> tuple[Ints, Floats]:
 def _search(
     queries: Floats, reference: Floats, count: int, dtype: type[np.floating]
 ) -> list[np.ndarray]:
-    centre, width = reference.mean(axis=0), reference.shape[1]
+    # A median, since one far row would move a mean and cost all the others their precision.
+    few, width = np.sort(reference[:: 1 + len(reference) // 16], axis=0), reference.shape[1]
+    centre = few[len(few) // 2]
     # One product gives ‖r‖² − 2 q·r, which orders the rows r as their distance from q does.
     n, reach = len(reference), min(count + 1, len(reference))
     by_runs = n > 40 * RUN * reach

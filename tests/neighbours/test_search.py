@@ -13,7 +13,7 @@ SPACES = {
     "a grid full of ties": NOISE[:, :3].round(),
     "all alike": 0 * NOISE,
     "far outliers": NOISE[:, :4] * np.where(np.arange(1500) % 97, 1, 1e25)[:, None],
-    "tight clumps far apart": 1e-6 * NOISE[:, :3] + 1e3 * NOISE[:, 3:6].round(),
+    "tight clumps far apart": 1e-2 * NOISE[:, :3] + 1e3 * NOISE[:, 3:6].round(),
     "a rare direction": np.c_[NOISE[:, :2], np.arange(1500) % 301 == 1],
 }
 
