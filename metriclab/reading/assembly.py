@@ -21,7 +21,7 @@ from metriclab.reading.features import Columns, FeatureReader, check_expansion
 from metriclab.reading.finding import IdFinder
 from metriclab.reading.ids import filled_cells, read_ids, row_ids
 from metriclab.reading.labels import read_labels
-from metriclab.reading.limits import check_shape
+from metriclab.reading.limits import MAX_GRAPH_NODES, check_limit, check_shape
 from metriclab.reading.linking import Linker
 from metriclab.reading.options import Options
 from metriclab.reading.record import as_earlier, begin_record
@@ -111,7 +111,11 @@ class _Assembly:
         table, others = self.schema.entities, self.schema.others
         if table is None:
             lists = [other.nodes for other in others if other.nodes is not None]
-            lists.append(row_ids(max(other.matrix_height or 0 for other in others)))
+            tallest = max(others, key=lambda other: other.matrix_height or 0)
+            height = tallest.matrix_height or 0
+            unit, remedy = "rows without any entry", "Remove them, or add a table of entities."
+            check_limit(tallest.origin, height - 2 * len(tallest), MAX_GRAPH_NODES, unit, remedy)
+            lists.append(row_ids(height))
             listed = pa.chunked_array([chunk for ids in lists for chunk in ids.chunks], pa.string())
             return pa.chunked_array([listed.unique()])
         if not len(table):

@@ -144,7 +144,8 @@ def _read_file(
             content = gzip.decompress(content)
         if suffix in (".zip", *_TARS):
             return list(_read_archive(File(file.name, content), allowance, options))
-        tables = read_format(content, suffix, name or stem, file.name, options, allowance, log)
+        arguments = content, suffix, name or stem, file.name, options, allowance, log
+        tables = read_format(*arguments) if content or suffix not in SUFFIXES else []
     except InputError:
         raise
     except Exception as error:  # each format's library has its own errors for a damaged file

@@ -8,6 +8,8 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 import metriclab
+from tests.reading.rows import kind, size
+from tests.reading.test_databases import database
 
 IMAGE = "![x](http://127.0.0.1:9/a.png)"
 TEAMS = ["=1+1", IMAGE]
@@ -80,3 +82,23 @@ def test_a_foreign_host_name_is_refused(server):
         pytest.raises(InvalidStatus),
     ):
         connect("ws://rebound.example/_stcore/stream", sock=own).close()
+
+
+def test_a_database_is_asked_about_drawn_as_text_and_removed(visit):
+    odd = '<b>x</b>"] -> {&amp; \\N'
+    rows = [(i, i % 4, size(i), size(i + 1), kind(i)) for i in range(24)]
+    script = "".join(
+        f"CREATE TABLE {name} (id INTEGER PRIMARY KEY, shop REFERENCES '{odd}', a, b, kind);"
+        for name in ("film", "book")
+    )
+    content = database(f"{script} CREATE TABLE '{odd}' (id PRIMARY KEY);", film=rows, book=rows[1:])
+    visitor = visit("data")
+    payload = {"name": "shop.db", "mimeType": "application/octet-stream", "buffer": content}
+    visitor.page.locator("input[type=file]").set_input_files(payload)
+    visitor.click("Use this")
+    expect(visitor.page.get_by_text("Train on this data")).to_be_visible()
+    expect(visitor.page.locator("[data-testid=stGraphVizChart] text", has_text=odd)).to_have_count(
+        1
+    )
+    visitor.click("shop.db")
+    expect(visitor.page.get_by_text("In use")).to_contain_text("Countries")

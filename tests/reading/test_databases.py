@@ -207,8 +207,9 @@ def test_more_columns_come_from_a_table_with_the_same_ids_but_not_from_our_own_o
 
 
 def test_a_column_of_managers_is_links(read):
-    data = read(lines("id,manager_id,label", lambda i: f"{i},{i // 4},{kind(i)}"))
-    assert list(data.relations["manager_id"].neighbours(9)) == [2]
+    frame = pd.DataFrame({"id": range(N), "ReportsTo": [None, *np.arange(1, N) // 4], "label": "u"})
+    data = read(frame.to_csv(index=False))
+    assert list(data.relations["ReportsTo"].neighbours(9)) == [2]
 
 
 def test_a_join_that_is_not_guessed_can_be_given(read):

@@ -298,7 +298,20 @@ def test_an_array_is_never_unpickled_or_trusted_for_its_size(read):
     with pytest.raises(InputError, match="the limit is"):
         read({"a.npy": saved(np.lib.format.write_array_header_1_0, huge)})
     with pytest.raises(InputError, match="the limit is"):
-        read({"a.mtx": "%%MatrixMarket matrix coordinate real general\n999999999 999999999 0\n"})
+        read({"a.mtx": "%%MatrixMarket matrix coordinate real general\n9999999 9999999 0\n"})
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Ann Bo\nBo Cy\nCy Di\nDi Bo\nEd Cy\nFi Ed\n", "n0 n1\nn2 n3\nn3 n4\nn4 n5\nn5 n2\nn2 n4\n"],
+)
+def test_a_bare_list_of_names_keeps_its_first_link(read, shape, text):
+    assert shape(read({"g.txt": text})) == (6, 0, [], {"g": 6})
+
+
+def test_two_bare_lists_are_not_stacked(read, shape):
+    files = {"nodes.csv": lines("", str), "groups.csv": "1\n2\n3\n", "edges.txt": RING}
+    assert shape(read(files)) == (N, 0, [], {"edges": N})
 
 
 def test_the_index_of_a_filtered_frame_of_links_is_no_end(shape):

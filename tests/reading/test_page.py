@@ -7,6 +7,8 @@ from streamlit.testing.v1 import AppTest
 
 import metriclab
 from metriclab.locations import APP_FOLDER
+from tests.reading.rows import lines, size
+from tests.reading.test_databases import FORMS
 
 PEOPLE = "Person;Pay;Team;Floor\n" + "".join(
     f"p{i};{i * i},5;{'ab'[i % 2]};{i % 3}\n" for i in range(30)
@@ -30,8 +32,17 @@ class Visitor:
         self.app.switch_page("pages/data.py").run()
 
     def upload(self, **files):
-        parts = [(f"{name}.csv", text.encode(), "text/csv") for name, text in files.items()]
+        parts = [
+            (f"{name}.csv", content.encode(), "text/csv")
+            if isinstance(content, str)
+            else (f"{name}.db", content, "")
+            for name, content in files.items()
+        ]
         self.app.file_uploader[0].set_value(parts).run()
+        assert not self.app.exception
+
+    def press(self, key):
+        self.app.button(key=key).click().run()
         assert not self.app.exception
 
     def choose(self, key, start):
@@ -96,3 +107,52 @@ def test_a_table_can_be_turned_into_links_and_back(home):
     assert "3 entities" in visitor.in_use
     visitor.choose("reading entities", "pairs")
     assert "2 entities" in visitor.in_use
+
+
+def test_a_file_that_is_removed_is_no_longer_in_use(visitor):
+    visitor.choose("direction calls", "directed")
+    visitor.press("remove calls.csv")
+    assert "people.csv" in visitor.in_use and "0 relations" in visitor.in_use
+    visitor.press("remove people.csv")
+    assert "Countries" in visitor.in_use and "own_workspace" not in visitor.app.session_state
+
+
+def test_corrections_stay_with_their_file_when_another_is_replaced_or_added(visitor):
+    visitor.choose("reading label", "Team")
+    visitor.press("remove calls.csv")
+    for page in ("relational", "data"):
+        visitor.app.switch_page(f"pages/{page}.py").run()
+    visitor.upload(mails=CALLS)
+    assert (visitor.data.classes, list(visitor.data.relations)) == (("a", "b"), ["mails"])
+    visitor.upload(people=PEOPLE.replace("Team", "Side"))
+    assert visitor.data.classes == ("0", "1", "2")
+
+
+def test_a_label_in_doubt_is_chosen_from_previews(home):
+    visitor = Visitor(home)
+    visitor.upload(trip=lines("Stayed,Age,Port", lambda i: f"{i % 2},{size(i)},{'PQR'[i % 3]}"))
+    assert not visitor.app.success and not visitor.app.error
+    visitor.app.radio[0].set_value(1).run()
+    assert visitor.app.dataframe[0].value.to_dict("list") == {"value": ["0", "1"], "rows": [12, 12]}
+    visitor.press("answer")
+    assert visitor.data.classes == ("0", "1")
+    visitor.choose("reading label", "(no classes)")
+    assert "3 features, 0 classes" in visitor.in_use
+
+
+def test_a_database_is_drawn_and_one_role_changes_one_column(home):
+    visitor = Visitor(home)
+    visitor.upload(music=FORMS["sqlite"]["music.db"])
+    drawing = visitor.app.get("graphviz_chart")[0].proto.spec
+    assert "24 rows, entities" in drawing and '[label="artist_id"' in drawing
+    visitor.choose("role genre.id", "ignore")
+    visitor.choose("role album.id", "ignore")
+    assert visitor.data.classes == ("blue", "green", "red") and "album_id" in visitor.data.relations
+
+
+def test_the_header_and_the_separator_can_be_corrected(home):
+    visitor = Visitor(home)
+    visitor.upload(items="a b\nsize label\n1.5 u\n2.5 v\n")
+    visitor.choose("reading separator", "Spaces")
+    visitor.choose("reading header", "Row 2")
+    assert (list(visitor.data.features), visitor.data.classes) == (["size"], ("u", "v"))

@@ -187,6 +187,17 @@ def test_a_label_in_doubt_is_asked_about(read):
     assert list(read(guests("Stayed"), labelled=False).features) == ["Stayed", "Age", "Port"]
 
 
+def test_the_last_of_a_series_of_columns_is_no_label(read):
+    assert (
+        read(lines("who,w1,w2,w3", lambda i: f"p{i},{i % 2},{i // 12},{i % 3 % 2}")).classes == ()
+    )
+
+
+def test_texts_and_their_classes_without_a_header(read, shape):
+    text = lines("", lambda i: f'Go until "the point, or {i} more\t{kind(i)}')
+    assert shape(read({"messages": text})) == (N, 3, ["column 1"], {})
+
+
 def test_na_among_numbered_classes_is_a_gap(read):
     assert list(read("x,label\n1.5,0\n2.5,1\n3.5,NA\n").labels) == ["0", "1", None]
 

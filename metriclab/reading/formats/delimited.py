@@ -108,8 +108,8 @@ def _separator(content: bytes, suffix: str) -> str:
 
 
 def _is_tabbed(line: str) -> bool:
-    """Whether its tabs part cells, and do not merely pad those between commas."""
-    return not re.search(r"[,;|]\t|\t[,;|]|\t$", line.rstrip("\n")) and '"' not in line
+    """Whether its tabs part cells, and are not padding or quoted text between commas."""
+    return not re.search(r'[,;|][\t"]|"[,;|]|\t[,;|]|\t$', line.rstrip("\n"))
 
 
 def _grid(content: bytes, separator: str, origin: str, quote: str | bool) -> list[pa.ChunkedArray]:

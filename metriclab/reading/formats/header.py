@@ -41,7 +41,10 @@ def is_header(titles: list[str], body: list[pa.ChunkedArray]) -> bool:
         if holds_numbers(first) and not _recurs(title, [body[place]]):
             return True
         # In a list of links, an id may come again at either end.
-        like_data += _recurs(title, body if len(body) <= 3 else [body[place]])
+        if len(body) <= 3:
+            like_data += 2 * (_recurs(title, body) or _is_numbered_alike(title, first))
+        else:
+            like_data += _recurs(title, [body[place]])
     return like_data <= asked / 2
 
 
@@ -51,6 +54,12 @@ def _is_plain_number(text: str) -> bool:
 
 def _recurs(title: str, columns: list[pa.ChunkedArray]) -> bool:
     return any(pc.index(cells, title).as_py() >= 0 for cells in columns)
+
+
+def _is_numbered_alike(title: str, cells: pa.ChunkedArray) -> bool:
+    """As n0 is to n1 and n2."""
+    shapes = pc.replace_substring_regex(pa.array([title, *cells.to_pylist()]), r"\d+", "0")
+    return any(map(str.isdigit, title)) and len(shapes.unique()) == 1
 
 
 def _fits(title: str, cells: pa.ChunkedArray) -> bool:

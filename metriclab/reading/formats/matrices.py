@@ -81,7 +81,9 @@ def read_array(array: np.ndarray, name: str, origin: str) -> Table:
 
 def vectors(rows: np.ndarray) -> pa.ChunkedArray:
     starts = np.arange(len(rows) + 1, dtype=np.int32) * rows.shape[1]
-    return pa.chunked_array([pa.ListArray.from_arrays(starts, rows.astype(float).ravel())])
+    return pa.chunked_array(
+        [pa.ListArray.from_arrays(starts, rows.astype(float, copy=False).ravel())]
+    )
 
 
 def read_npy(content: bytes, name: str, origin: str) -> Table:

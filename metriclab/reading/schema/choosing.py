@@ -21,7 +21,11 @@ from metriclab.reading.schema.keys import MOST, own_key, parents_of
 from metriclab.reading.schema.label import likely_label
 from metriclab.reading.schema.links import evident_link_roles
 from metriclab.reading.schema.schema import Schema
-from metriclab.reading.schema.shapes import links_from_square, with_bare_columns_read
+from metriclab.reading.schema.shapes import (
+    links_from_square,
+    with_bare_columns_read,
+    with_whole_keys,
+)
 from metriclab.reading.schema.sides import Entities, parent_roles
 from metriclab.reading.table import Roles, Table, column_with, link_ends, name_key, share_among
 
@@ -32,7 +36,7 @@ def arranged(read: list[Table], options: Options) -> tuple[dict[Table, Roles], l
     read = [table for table in read if not table.columns] + with_tu_nodes(
         with_neo4j_spaces([table for table in read if table.columns])
     )
-    tables = [table for table in read if table.columns]
+    tables = [with_whole_keys(table) for table in read if table.columns]
     alone = len(tables) == 1
     told = given_roles(options.roles, tables, tables[0] if alone else None, strict=False)
     links, things = {}, []

@@ -135,7 +135,7 @@ def _looks_like_id(table: Table, column: str) -> bool:
     if names.has_own_name(table):
         return False
     if names.ID_IF_DISTINCT.search(column):
-        is_fit = are_whole(table, column) or not holds_numbers(table.sample(column))
+        is_fit = are_whole(table, column) or _holds_names(table, column)
         return is_fit and table.is_distinct(column)
     return column == next(iter(table.columns)) and _is_a_run(table, column, sort=True)
 
@@ -163,7 +163,10 @@ def _holds_names(table: Table, column: str) -> bool:
 
 
 def _words(table: Table, column: str) -> float:
-    return pc.mean(pc.count_substring_regex(table.sample(column)[:300], r"\pL{2,}")).as_py() or 0.0
+    return (
+        pc.mean(pc.count_substring_regex(table.sample(column)[:300], r"\S*\pL{2}\S*")).as_py()
+        or 0.0
+    )
 
 
 def _is_caption(table: Table, column: str, has_links: bool) -> bool:

@@ -41,6 +41,8 @@ def alike(table: Table, tables: list[Table]) -> list[Table]:
     """The tables with its columns; if it is for training, also a test table that lacks one."""
     if table.is_graph or table.has_schema or names.has_own_name(table):
         return [table]
+    if len(table.columns) == 1 and not table.has_header and not are_parts([table]):
+        return [table]  # two bare lists have nothing to show that they are of one kind
     own, is_split = set(_keys(table)), names.SPLIT.search(table.name)
     return [
         other

@@ -1,5 +1,7 @@
 """Which column holds the classes, when none is called label, class or target."""
 
+import re
+
 from metriclab.reading.doubt import Choice, Doubt
 from metriclab.reading.lists import list_kind
 from metriclab.reading.numbers import holds_numbers
@@ -32,10 +34,8 @@ def likely_label(table: Table, roles: Roles, references: References) -> str | No
     few = [column for column in searched if _has_classes(table, column)]
     words = [c for c in few if c in table.words or not holds_numbers(table.sample(c))]
     kinds = [stems[key] for key in (*names.LABELS, *names.KINDS) if stems.get(key) in keys]
-    if len(columns) > 2 * _COLUMNS_SEARCHED and len(few) > _COLUMNS_SEARCHED:
-        # One of many columns that are all alike, such as a word's count, is no label.
-        usual = max(len(table.distinct(column)) for column in few[1:-1])
-        few = [c for c in few if c in words or len(table.distinct(c)) > usual]
+    if table.has_header and len(columns) > 2 and _are_a_series(*columns[-3:]):
+        few = [column for column in few if column != columns[-1]]
     if table.is_graph:
         candidates = words or few
     elif few and few[-1] == columns[-1]:
@@ -75,4 +75,10 @@ def _rivals(table: Table, first: str, few: list[str], words: list[str]) -> bool:
     ):
         return False
     sizes = [len(table.distinct(column)) for column in (first, few[-1])]
-    return sizes[0] == 2 < sizes[1] or (words == [first] and sizes[1] > 2)
+    is_smaller = sizes[0] < sizes[1] and (sizes[0] == 2 or not (table.has_header or words))
+    return is_smaller or (words == [first] and sizes[1] > 2)
+
+
+def _are_a_series(*titles: str) -> bool:
+    """As word_1, word_2 and word_3 are, of which the last is no more a label than the others."""
+    return len({re.sub(r"\d+", "0", title) for title in titles}) == 1

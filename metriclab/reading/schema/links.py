@@ -18,9 +18,10 @@ def evident_link_roles(table: Table, alone: bool) -> Roles:
     if names.has_own_name(table) or table.references or "label" in declared.values():
         return {}
     columns = [column for column in table.columns if table.roles.get(column) != "index"]
-    for pair in names.LINK_ENDS:
+    is_narrow = len(columns) <= 4 and not table.named("id", *names.LABELS)
+    for pair in names.LINK_ENDS + names.POSSIBLE_LINK_ENDS * is_narrow:
         source, target = (table.named(end, f"{end}id") for end in pair)
-        if source and target:
+        if source and target and not share_matching(table.sample(source), r"^-?\d*[.,]\d*[1-9]$"):
             roles = with_details(table, {source: "source", target: "target"})
             is_named = pair == names.LINK_ENDS[0] and columns[:2] == [source, target]
             if len(columns) - len(roles) < 2 + is_named or _overlap(table, source, target):

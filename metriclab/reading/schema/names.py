@@ -18,9 +18,13 @@ POSSIBLE_LABELS = (*KINDS, "group", "team", "club", "community", "quality", "gra
 LINK_ENDS = (
     *(("source", "target"), ("from", "to"), ("src", "dst"), ("source", "destination")),
     *(("fromnode", "tonode"), ("sourcenode", "targetnode"), ("head", "tail")),
-    *(("subject", "object"), ("sender", "receiver"), ("sender", "recipient"), ("ego", "alter")),
-    *(("caller", "callee"), ("follower", "followee"), ("citing", "cited"), ("parent", "child")),
-    *((f"{thing}1", f"{thing}2") for thing in ("node", "id", "user", "vertex", "numericid")),
+    *(("subject", "object"), ("node1", "node2")),
+)
+# These are the ends of links only in a table that holds little else.
+POSSIBLE_LINK_ENDS = (
+    *(("sender", "receiver"), ("sender", "recipient"), ("ego", "alter"), ("caller", "callee")),
+    *(("follower", "followee"), ("citing", "cited"), ("parent", "child")),
+    *((f"{thing}1", f"{thing}2") for thing in ("id", "user", "vertex", "numericid")),
 )
 LINK_DETAILS = {
     "relation": ("relation", "relationship", "predicate", "interaction", "kind", "type", "label"),

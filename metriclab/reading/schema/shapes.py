@@ -14,7 +14,7 @@ from metriclab.reading.formats.matrices import read_matrix
 from metriclab.reading.numbers import NumberReader, holds_numbers
 from metriclab.reading.schema import names
 from metriclab.reading.schema.links import are_whole
-from metriclab.reading.table import Table, as_text
+from metriclab.reading.table import Table, as_text, is_filled, name_key, share_matching
 
 _FEW_CODES = 20
 
@@ -31,6 +31,20 @@ def with_bare_columns_read(table: Table, alone: bool) -> Table:
         return replace(table, roles={first: "id", second: "group"})
     is_links = names.LINK_TABLE.search(table.name) and not names.LABEL_TABLE.search(table.name)
     return table if is_links else replace(table, roles={first: "id", second: "label"})
+
+
+def with_whole_keys(table: Table) -> Table:
+    """pandas writes a key as 7.0 if its column has a gap."""
+    whole = {
+        column: pc.replace_substring_regex(cells, r"\.0$", "")
+        for column, cells in table.columns.items()
+        if (names.ID.search(column) or names.ANOTHER_ENTITY.search(name_key(column)))
+        and cells.type == pa.string()
+        and column not in table.words
+        and share_matching(table.sample(column), r"^\d+\.0$") == 1
+        and not is_filled(cells).all()
+    }
+    return replace(table, columns=table.columns | whole) if whole else table
 
 
 def with_header_as_row(table: Table) -> Table:

@@ -9,7 +9,15 @@ from metriclab.reading.schema import names
 from metriclab.reading.schema.columns import column_role
 from metriclab.reading.schema.keys import MOST, is_beyond_chance, own_key, whole_numbers
 from metriclab.reading.schema.links import are_whole, with_details
-from metriclab.reading.table import References, Roles, Table, column_with, name_key, share_among
+from metriclab.reading.table import (
+    References,
+    Roles,
+    Table,
+    column_with,
+    name_key,
+    share_among,
+    share_matching,
+)
 from metriclab.reading.times import time_kind
 
 _COLUMNS_SEARCHED = 6
@@ -191,7 +199,9 @@ def _can_be_summed_up(table: Table, column: str, role: str) -> bool:
     """By a mean, or by the most frequent of a few values."""
     if role not in FEATURE_ROLES:
         return False
-    is_measured = role == "feature" and not _is_plain(table, column)
+    cells = table.sample(column)
+    are_codes = holds_numbers(cells) and share_matching(cells, r"^\pL+\d|\d-\d") > 0.05
+    is_measured = role == "feature" and not (_is_plain(table, column) or are_codes)
     return is_measured or len(table.distinct(column)) <= _MOST_VALUES_ACROSS_GROUPS
 
 
