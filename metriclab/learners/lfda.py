@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from metriclab.arrays import Floats, Ints
 from metriclab.learners.base import MetricLearner
 from metriclab.learners.labelled import check_positive, labelled_part
-from metriclab.neighbours.search import count_copies
+from metriclab.neighbours.search import distinct_rows
 from metriclab.solvers.psd import project_psd
 from metriclab.threads import single_blas_thread
 
@@ -31,6 +31,9 @@ class LFDA(MetricLearner):
     n_neighbors : int
         A larger one treats each class more as one lump.
     ridge : float
+    max_class_rows : int
+        Time grows as the square of a class's distinct rows. Of a class with more than this, a
+        sample stands for all in A.
     n_components : int, optional
         Keep only this many axes: those along which the embedded rows spread most.
 
@@ -51,14 +54,16 @@ class LFDA(MetricLearner):
         n_neighbors: int = 7,
         ridge: float = 1e-3,
         n_components: int | None = None,
+        max_class_rows: int = 4000,
     ) -> None:
         self.n_neighbors = n_neighbors
         self.ridge = ridge
         self.n_components = n_components
+        self.max_class_rows = max_class_rows
 
     @single_blas_thread()
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        self._check_counts("n_neighbors")
+        self._check_counts("n_neighbors", "max_class_rows")
         check_positive(ridge=self.ridge)
         points, codes = labelled_part(*self._check_data(X, y))
         points -= points[0]  # so that a constant column is exactly zero
@@ -68,8 +73,10 @@ class LFDA(MetricLearner):
         within, between = np.zeros((d, d)), total.copy()
         for code in np.unique(codes):
             members = points[codes == code]
-            members -= members.mean(axis=0)
-            local = _local_scatter(members, self.n_neighbors)
+            distinct, copies = _distinct_sample(members, self.max_class_rows)
+            members -= (centre := members.mean(axis=0))
+            local = _local_scatter(distinct - centre, copies, self.n_neighbors)
+            local *= (len(members) / copies.sum()) ** 2
             within += local / len(members)
             between += local * (1 / n - 1 / len(members)) - len(members) / n * members.T @ members
         spreads = np.sqrt(np.where(total.diagonal() > 0, total.diagonal(), 1))
@@ -81,10 +88,18 @@ class LFDA(MetricLearner):
         return self
 
 
-def _local_scatter(members: Floats, n_neighbors: int) -> Floats:
+def _distinct_sample(members: Floats, limit: int) -> tuple[Floats, Ints]:
+    """Distinct rows, and the copies of each. The sample does not depend on the rows' order."""
+    firsts, places = distinct_rows(members)
+    if len(firsts) > limit:
+        order = np.argsort(members @ np.random.default_rng(0).normal(size=members.shape[1]))
+        places = places[order[np.linspace(0, len(order), 2 * limit + 1)[1::2].astype(int)]]
+    kept, copies = np.unique(places, return_counts=True)
+    return members[firsts[kept]], copies
+
+
+def _local_scatter(members: Floats, copies: Ints, n_neighbors: int) -> Floats:
     """½ Σ Aᵢⱼ (xᵢ − xⱼ)(xᵢ − xⱼ)ᵀ = Xᵀ (diag(A 1) − A) X, for one centred class."""
-    copies = count_copies(members)
-    members, copies = members[copies > 0], copies[copies > 0]
     n, d = members.shape
     if n == 1:
         return np.zeros((d, d))

@@ -56,3 +56,13 @@ def test_separates_a_class_that_lies_on_both_sides_of_another():
     X[:, 0] += np.repeat([-8, 0, 8], 100)
     metric = LFDA().fit(X, np.repeat([0, 1, 0], 100)).metric_
     assert metric[0, 0] > 10 * metric[1, 1]
+
+
+def test_a_sample_of_a_large_class_gives_much_the_same_metric_in_any_order():
+    rng = np.random.default_rng(0)
+    y = np.arange(6000) % 3
+    X = rng.normal(size=(6000, 8)) + rng.normal(size=(3, 8))[y]
+    whole, part = LFDA().fit(X, y).metric_, LFDA(max_class_rows=700).fit(X, y).metric_
+    assert not np.allclose(whole, part)
+    assert np.vdot(whole, part) > 0.95 * np.linalg.norm(whole) * np.linalg.norm(part)
+    assert_allclose(LFDA(max_class_rows=700).fit(X[::-1], y[::-1]).metric_, part, rtol=1e-3)

@@ -1,6 +1,7 @@
 import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.special import softmax
+from sklearn.neighbors import NeighborhoodComponentsAnalysis
 
 from metriclab.learners.nca import NCA
 
@@ -28,3 +29,12 @@ def test_the_sample_of_a_class_sorted_file_holds_both_classes():
     X, y = noisy(400)
     sampled = NCA(max_rows=100).fit(X, y)
     assert expected_accuracy(sampled.transform(X), y) > 0.9
+
+
+def test_takes_scikit_learns_steps():
+    X, y = noisy(300)
+    X = (X - X.mean(axis=0)) / X.var(axis=0).mean() ** 0.5
+    theirs = NeighborhoodComponentsAnalysis(init="identity", max_iter=4).fit(X, y).components_
+    ours = NCA(max_iter=4).fit(X, y).metric_
+    assert np.abs(ours - np.eye(4)).max() > 1
+    np.testing.assert_allclose(ours, theirs.T @ theirs, atol=1e-3 * ours.max())
