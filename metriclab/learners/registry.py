@@ -109,7 +109,7 @@ _BUILT_IN = (
     ),
     Method(
         "lfda", "LFDA", "labels", "metriclab.learners.lfda:LFDA",
-        seconds=lambda n, d: n * n * (1e-9 + 2e-11 * d),
+        seconds=lambda n, d: min(n, 25_000) ** 2 * (4e-10 + 1e-11 * d),
     ),
     Method(
         "lmnn", "LMNN", "labels", "metriclab.learners.lmnn:LMNN",
@@ -117,7 +117,7 @@ _BUILT_IN = (
     ),
     Method(
         "nca", "NCA", "labels", "metriclab.learners.nca:NCA",
-        seconds=lambda n, d: min(n, 2000) ** 2 * (6e-7 + 1e-8 * d),
+        seconds=lambda n, d: min(n, 2000) ** 2 * (1.5e-7 + 2.5e-9 * d),
     ),
 )
 # fmt: on

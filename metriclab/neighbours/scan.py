@@ -1,7 +1,9 @@
 """Exact nearest rows, by comparing every query with every row."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import cpu_count
 
 from metriclab.arrays import Floats, Ints
 
@@ -9,7 +11,7 @@ BLOCK = 2**21  # distances held at a time
 TILE = 2**10  # reference rows a product, so that it stays in the processor's cache
 RUN = 64  # rows that share a minimum
 GROUP = 16
-PARALLEL_FROM = 5e7  # pairs
+PARALLEL_FROM = 1.5e7  # pairs
 
 
 def scan(queries: Floats, reference: Floats, count: int) -> tuple[Ints, Floats]:
@@ -56,12 +58,12 @@ def _search(
         return np.take_along_axis(found, order, axis=1), exact, doubt
 
     held = max(n // RUN, 2 * reach * width, 8 * TILE) if by_runs else max(n, reach * width)
-    step = max(BLOCK // held, 1)
-    blocks = [queries[start : start + step] for start in range(0, len(queries), step)]
+    blocks = np.array_split(queries, min(1 + len(queries) * held // BLOCK, len(queries)))
     if len(queries) * len(reference) < PARALLEL_FROM:
         results = list(map(search_block, blocks))
     else:
-        results = Parallel(-1, backend="threading")(map(delayed(search_block), blocks))
+        with ThreadPoolExecutor(cpu_count()) as threads:
+            results = list(threads.map(search_block, blocks))
     return [np.concatenate(parts) for parts in zip(*results, strict=True)]
 
 
