@@ -31,6 +31,11 @@ else:
     message, link = st.columns([3, 1], vertical_alignment="center")
     if has_many_numeric_classes(data):
         message.warning("Loaded, but every number in the label is a class. Cut it into bins below.")
+    elif unused := upload.unused_files:
+        message.warning(
+            f"Loaded, but without {code_span(', '.join(unused))}. Remove what you do not want, or "
+            "choose the table of entities and the roles below."
+        )
     elif giveaway := next((note for note in data.notes if note.startswith(GIVEAWAY)), None):
         message.warning(f"Loaded, with a warning. {code_span(giveaway)}")
     elif data.classes:

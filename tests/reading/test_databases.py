@@ -141,6 +141,9 @@ def test_the_newest_rows_are_read_from_the_log_on_disk_in_a_zip_or_uploaded(read
     with closing(sqlite3.connect(tmp_path / "a.db")) as opened:
         opened.executescript("PRAGMA journal_mode = WAL; CREATE TABLE t (x, label);")
         opened.executescript("INSERT INTO t VALUES (1.5, 'u'), (2.5, 'v');")
+        opened.executescript(
+            "PRAGMA cache_size = 1; BEGIN; INSERT INTO t VALUES (zeroblob(1e5), 1);"
+        )
         files, packed = {p.name: p.read_bytes() for p in tmp_path.iterdir()}, io.BytesIO()
         assert len(metriclab.load(tmp_path)) == 2
         assert tmp_path / "a.db-wal" in files_read(tmp_path / "a.db")

@@ -156,3 +156,9 @@ def test_the_header_and_the_separator_can_be_corrected(home):
     visitor.choose("reading separator", "Spaces")
     visitor.choose("reading header", "Row 2")
     assert (list(visitor.data.features), visitor.data.classes) == (["size"], ("u", "v"))
+
+
+def test_a_file_that_adds_nothing_is_pointed_out(visitor):
+    assert visitor.app.success
+    visitor.upload(prices="item,price\ntea,2.5\n")
+    assert "prices.csv" in visitor.app.warning[0].value and not visitor.app.success

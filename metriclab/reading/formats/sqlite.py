@@ -2,9 +2,8 @@
 
 import re
 import sqlite3
-import tempfile
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+import struct
+from contextlib import closing
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
@@ -13,7 +12,7 @@ import pandas as pd
 
 from metriclab.phrases import quoted
 from metriclab.reading.formats.frames import read_frame
-from metriclab.reading.limits import check_shape, check_table_count
+from metriclab.reading.limits import check_limit, check_shape, check_table_count
 from metriclab.reading.table import Table, composite, name_key
 
 SIGNATURE = b"SQLite format 3\0"
@@ -24,7 +23,7 @@ _ForeignKeys = list[tuple[_Key, str, _Key]]  # own columns, the parent table, it
 
 def read_database(content: bytes, origin: str, log: Path | bytes | None) -> list[Table]:
     """`log` is the write-ahead log, which holds the newest rows: its path, or its content."""
-    with _opened(content, log) as database:
+    with closing(_connect(content, log)) as database:
         database.execute("PRAGMA trusted_schema = OFF")
         database.text_factory = lambda text: text.decode(errors="replace")
         listed = database.execute(
@@ -40,23 +39,35 @@ def read_database(content: bytes, origin: str, log: Path | bytes | None) -> list
     return tables + [Table.unread(view, "is a view or a virtual table") for view in views]
 
 
-@contextmanager
-def _opened(content: bytes, log: Path | bytes | None) -> Iterator[sqlite3.Connection]:
-    if isinstance(log, bytes):  # SQLite applies a log only from disk
-        with tempfile.TemporaryDirectory() as folder:
-            Path(folder, "data").write_bytes(content)
-            Path(folder, "data-wal").write_bytes(log)
-            with _opened(content, Path(folder, "data-wal")) as database:
-                yield database
-    elif log is not None:
-        address = log.resolve().as_uri().removesuffix("-wal")
-        with closing(sqlite3.connect(f"{address}?mode=ro", uri=True)) as database:
-            yield database
-    else:
-        with closing(sqlite3.connect(":memory:")) as database:
-            # Bytes 18 and 19 may ask for a log, which a database in memory cannot have.
-            database.deserialize(content[:18] + b"\1\1" + content[20:])
-            yield database
+def _connect(content: bytes, log: Path | bytes | None) -> sqlite3.Connection:
+    if isinstance(log, Path):
+        return sqlite3.connect(f"{log.resolve().as_uri().removesuffix('-wal')}?mode=ro", uri=True)
+    pages = _with_log(content, log or b"")
+    pages[18:20] = b"\1\1"  # they may ask for a log, which a database in memory cannot have
+    database = sqlite3.connect(":memory:")
+    database.deserialize(pages)
+    return database
+
+
+def _with_log(content: bytes, log: bytes) -> bytearray:
+    """With the log's committed pages in place. SQLite does this only for files on disk, where an
+    upload must not go. The layout is in section 4 of its file format."""
+    pages, size, pending = bytearray(content), int.from_bytes(log[8:12]), {}
+    for start in range(32, len(log) - 23 - size, 24 + size):
+        number, n_pages, salt = struct.unpack_from(">II8s", log, start)
+        if salt != log[16:24]:  # left over from an earlier log
+            break
+        pending[number] = log[start + 24 : start + 24 + size]
+        if n_pages:  # a commit
+            check_limit(
+                "The database", n_pages * size, len(content) + len(log), "bytes", "Copy it again."
+            )
+            pages += bytes(max(0, n_pages * size - len(pages)))
+            for number, page in pending.items():
+                if 0 < number <= n_pages:
+                    pages[(number - 1) * size : number * size] = page
+            pending.clear()
+    return pages
 
 
 def _table(

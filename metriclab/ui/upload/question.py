@@ -22,7 +22,7 @@ def ask(upload: Upload) -> None:
         place = options.radio(
             "Your answer",
             range(len(choices)),
-            format_func=lambda place: code_span(choices[place].title),
+            format_func=[code_span(choice.title) for choice in choices].__getitem__,
             key=f"answer to {upload.error}",
             label_visibility="collapsed",
         )

@@ -37,6 +37,18 @@ class Upload:
         first, *others = (file.name for file in self.files)
         return f"{first} + {len(others)} more" if others else first
 
+    @property
+    def unused_files(self) -> list[str]:
+        if (schema := self.schema) is None:
+            return []
+        used = [t for t in schema.roles if schema.is_used(t) or t in schema.class_lookups]
+        origins = [t.origin for table in used for t in (table, *table.parts)]
+        in_use = {part.split(", ")[0] for origin in origins for part in origin.split(" + ")}
+        seen = {
+            table.origin.split(", ")[0] for table in self.tables
+        }  # an archive is not among them
+        return [file.name for file in self.files if file.name in seen - in_use]
+
     def add(self, files: list[File]) -> None:
         """A file takes the place of one with the same name."""
         self.files = list({file.name: file for file in self.files + files}.values())
