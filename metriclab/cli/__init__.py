@@ -63,7 +63,13 @@ def build_parser() -> argparse.ArgumentParser:
 
     evaluate = command("evaluate", "Print held-out kNN accuracy.")
     _add_training_options(evaluate, "append")
-    evaluate.add_argument("--labels", type=int, metavar="N", help="target labels (default: 10%%)")
+    evaluate.add_argument("--labels", type=int, metavar="N", help="labels shown (tasks: 10%%)")
+    evaluate.add_argument(
+        "--holdout",
+        choices=("labels", "entities", "links"),
+        help="hide the scored rows' labels, their links too, or some links (default: as blanks)",
+    )
+    evaluate.add_argument("--groups", metavar="RELATION", help="hold out whole groups of it")
     evaluate.add_argument("--rescal", action="store_true", help="add RESCAL factors as columns")
     evaluate.add_argument("--jobs", type=int, metavar="N", help="processes to run the folds in")
     evaluate.add_argument("--json", action="store_true", help="print JSON in place of a table")
@@ -73,6 +79,11 @@ def build_parser() -> argparse.ArgumentParser:
     transform = command("transform", "Write the embedding of a data set under a saved model.")
     for trainer in (predict, fit):
         _add_training_options(trainer, "store")
+    predict.add_argument("--model", metavar="MODEL.npz", help="use this model, and train none")
+    for user in (predict, transform):
+        user.add_argument(
+            "--known", action="append", metavar="PATH", help="earlier rows that PATH may link to"
+        )
     for writer in (predict, fit, transform):
         kinds = ".npz" if writer is fit else ".csv, .xlsx or .parquet"
         writer.add_argument("--out", required=True, metavar="FILE", help=f"the {kinds} to write")
@@ -95,4 +106,5 @@ def _add_training_options(parser: argparse.ArgumentParser, method_action: str) -
     )
     parser.add_argument("--no-tune", action="store_true", help="keep auto's fixed settings")
     parser.add_argument("--target", metavar="TASK", help="the target, for a data set of tasks")
+    parser.add_argument("--k", type=int, metavar="N", help="voters (default: as the labels suit)")
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")

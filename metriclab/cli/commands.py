@@ -8,32 +8,35 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from tqdm import tqdm
 
-from metriclab.data.dataset import Dataset, TaskData
+from metriclab.data.dataset import Dataset
+from metriclab.data.joining import is_placeholder, join
 from metriclab.data.writing import table_bytes, write_atomically
 from metriclab.errors import InputError
 from metriclab.evaluation import api
 from metriclab.evaluation.results import Results
 from metriclab.model.embedding import embedding_table
 from metriclab.model.file import load_model, save_model
+from metriclab.model.predictions import expectation
 from metriclab.model.recipe import PLANS
+from metriclab.phrases import counted
 from metriclab.reading.files import files_read
 from metriclab.reading.load import load
 from metriclab.reading.options import reading_options
 
 
 def run(args: Namespace) -> None:
+    model_path, known_paths = getattr(args, "model", None), getattr(args, "known", None) or []
     if "out" in args:
-        _check_destination(
-            Path(args.out), [*args.paths, *([args.model] if "model" in args else [])]
-        )
+        _check_destination(Path(args.out), [*args.paths, *known_paths, *filter(None, [model_path])])
     options = reading_options(args)
-    if args.command == "transform":
-        args.fitted = load_model(args.model)
-        # Left to guess, the reader could take a feature of an unlabelled file for its label.
-        options["roles"] = args.fitted.roles | (options.get("roles") or {})
-    data = load(args.paths, **options)
+    args.fitted = model_path and load_model(model_path)
+    if args.fitted:
+        options["like"] = args.fitted.reading
+    args.known = load(known_paths, **options) if known_paths else None
+    data = load(args.paths, known=args.known, joined=False, **options)
     {"evaluate": evaluate, "predict": predict, "fit": fit, "transform": transform}[args.command](
         args, data
     )
@@ -42,13 +45,14 @@ def run(args: Namespace) -> None:
 
 
 def evaluate(args: Namespace, data: Dataset) -> None:
-    extra: dict[str, Any] = {}
-    if args.labels is not None:
-        _require_tasks(data, "--labels")
-        extra["n_labels"] = args.labels
+    extra: dict[str, Any] = {
+        "n_labels": args.labels,
+        "holdout": args.holdout,
+        "groups": args.groups,
+    }
     if args.rescal:
         extra["blocks"] = (*PLANS[args.preset].blocks, "rescal")
-    with _training(args, data) as options:
+    with _training(args) as options:
         results = api.evaluate(data, args.method, n_jobs=args.jobs, **options, **extra)
     if all(result.error for result in results):
         raise InputError(results[0].error)
@@ -56,28 +60,44 @@ def evaluate(args: Namespace, data: Dataset) -> None:
         if result.error:
             print(f"{result.method}: {result.error}", file=sys.stderr)
     scored = Results(result for result in results if not result.error)
-    fields = ("method", "accuracy", "std", "seconds")
-    records = [{field: getattr(result, field) for field in fields} for result in scored]
-    print(json.dumps(records, indent=2) if args.json else _table(scored))
+    if args.json:
+        print(json.dumps([result.record() for result in scored], indent=2))
+    how = f"Scored on {scored[0].scored}: {scored[0].extent}. ± is the standard deviation."
+    print(f"{scored}\n{how}", file=sys.stderr if args.json else sys.stdout)
 
 
 def predict(args: Namespace, data: Dataset) -> None:
-    with _training(args, data) as options:
-        table = api.predict(data, args.method, **options)
-    write_atomically(args.out, table_bytes(table, Path(args.out).suffix))
-    print(f"Wrote {len(table):,} predictions to {args.out}.", file=sys.stderr)
+    if args.fitted:
+        if args.method or args.target or args.no_tune or args.seed or args.preset != "auto":
+            raise InputError("A saved model is already trained. Leave out the training options.")
+        table = args.fitted.predict(data, args.known, k=args.k)
+    else:
+        with _training(args) as options:
+            if args.known is None:
+                table = api.predict(data, args.method, **options)
+            else:
+                table = api.fit(join(args.known, data), args.method, **options).predict(
+                    data, args.known
+                )
+    trust = f" {expectation(table)}" if len(table) else ""
+    _write(args, table, "prediction", trust)
 
 
 def fit(args: Namespace, data: Dataset) -> None:
-    with _training(args, data) as options:
-        save_model(api.fit(data, args.method, **options), args.out)
-    print(f"Wrote the model to {args.out}.", file=sys.stderr)
+    with _training(args) as options:
+        model = api.fit(data, args.method, **options)
+    save_model(model, args.out)
+    print(f"{model}\nWrote the model to {args.out}.", file=sys.stderr)
 
 
 def transform(args: Namespace, data: Dataset) -> None:
-    table = embedding_table(data, args.fitted.transform(data))
+    table = embedding_table(data, args.fitted.transform(data, args.known))
+    _write(args, table if args.known is None else table[~is_placeholder(data)], "embedded row")
+
+
+def _write(args: Namespace, table: pd.DataFrame, noun: str, remark: str = "") -> None:
     write_atomically(args.out, table_bytes(table, Path(args.out).suffix))
-    print(f"Wrote the embedding of {len(data):,} rows to {args.out}.", file=sys.stderr)
+    print(f"Wrote {counted(len(table), noun)} to {args.out}.{remark}", file=sys.stderr)
 
 
 def _check_destination(out: Path, inputs: list[str]) -> None:
@@ -89,16 +109,9 @@ def _check_destination(out: Path, inputs: list[str]) -> None:
         raise InputError(f"{out} is one of the inputs. Give --out a name outside the data.")
 
 
-def _require_tasks(data: Dataset, option: str) -> None:
-    if not isinstance(data, TaskData):
-        raise InputError(f"{option} is for a data set of tasks, and this one has no task column.")
-
-
 @contextmanager
-def _training(args: Namespace, data: Dataset) -> Iterator[dict[str, Any]]:
+def _training(args: Namespace) -> Iterator[dict[str, Any]]:
     """The keywords that every experiment takes. Progress shows only on a terminal."""
-    if args.target is not None:
-        _require_tasks(data, "--target")
     layout = "{desc} {percentage:3.0f}% |{bar:30}| {elapsed}"
     with tqdm(total=1.0, desc=args.command, bar_format=layout, disable=None, leave=False) as bar:
         yield {
@@ -106,12 +119,6 @@ def _training(args: Namespace, data: Dataset) -> Iterator[dict[str, Any]]:
             "tune": False if args.no_tune else None,
             "target": args.target,
             "seed": args.seed,
+            "k": args.k,
             "progress": lambda done: bar.update(done - bar.n),
         }
-
-
-def _table(results: Results) -> str:
-    splits, rows = len(results[0].splits), len(set(results[0].pooled("rows")))
-    return (
-        f"{results}\nMean ± standard deviation over {splits} splits; {rows:,} held-out rows scored."
-    )

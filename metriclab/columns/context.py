@@ -13,11 +13,14 @@ from metriclab.arrays import Floats, Ints
 from metriclab.columns.graph import Graph
 from metriclab.columns.shares import MAX_CLASSES, class_marks, class_shares
 from metriclab.context.rescal import rescal_factors
+from metriclab.data.keys import lots
 from metriclab.data.labels import encode_labels, labelled_rows
 from metriclab.data.relations import Links, as_relations
 from metriclab.errors import InputError
 
-BLOCKS = ("degrees", "neighbours", "diffusion", "classes", "propagation")
+BLOCKS = ("degrees", "neighbours", "diffusion", "position", "classes", "propagation")
+LABEL_BLOCKS = ("classes", "propagation")  # those that come from labels
+N_POSITIONS = 64
 MAX_CHANNELS = 100
 MAX_SHARE_COLUMNS = 100
 
@@ -28,6 +31,8 @@ class RelationalContext(BaseEstimator):
     - `degrees`: the log degree overall, of the neighbours, and in each relation
     - `neighbours`: the neighbours' mean of each column of X
     - `diffusion`: the rows of X, smoothed over eight hops and brought to unit length
+    - `position`: only without labels; random codes of the neighbours, smoothed in the same way,
+      so that entities in one part of the network get like codes
     - `classes`: the neighbours' class shares, overall and in each relation
     - `propagation`: class shares two hops away, and propagated over six hops
     - `rescal`: `rank` RESCAL factors, which are comparable within one call only
@@ -110,6 +115,7 @@ class RelationalContext(BaseEstimator):
             ],
             "neighbours": [f"neighbours' {feature}" for feature in features],
             "diffusion": [f"smoothed {feature}" for feature in features],
+            "position": [f"position {n + 1}" for n in range(0 if self.classes_ else N_POSITIONS)],
             "classes": [f"{c} among {view}" for view in ("neighbours", *sharing) for c in shown],
             "propagation": [
                 f"{c} {view}" for view in ("two hops away", "propagated") for c in shown
@@ -141,6 +147,7 @@ class RelationalContext(BaseEstimator):
         n, blocks = np.shape(X)[0], set(self.column_blocks_)
         if unmatched := set(self.channels_) - set(graph.channels):
             raise InputError(f"{unmatched.pop()!r} is not the kind of relation that was fitted.")
+        keys = np.arange(n) if keys is None else keys
         parts: list[Floats] = [np.empty((n, 0), np.float32)]
         if "degrees" in blocks:
             overall = np.log1p(sum(channel.degrees for channel in graph.channels.values()))
@@ -150,10 +157,14 @@ class RelationalContext(BaseEstimator):
             parts.append(graph.average(np.ascontiguousarray(X, dtype=np.float32)))
         if "diffusion" in blocks:
             parts.append(_directions(graph.smooth(np.ascontiguousarray(X, dtype=np.float32))))
+        if "position" in blocks:
+            drawn = lots(keys, self.random_state, "position").astype("<u8")
+            signs = np.unpackbits(drawn.view(np.uint8).reshape(n, -1), axis=1) - np.float32(0.5)
+            near = graph.smooth(graph.average(signs))
+            parts.append(_directions(near - near.mean(axis=0)))
         if blocks & {"classes", "propagation"}:
             codes = pd.Index(self.classes_).get_indexer([None] * n if y is None else y)
             channels = [graph.channels[title] for title in self._sharing_channels]
-            keys = np.arange(n) if keys is None else keys
             shares = class_shares(
                 graph,
                 channels,

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from metriclab.arrays import Floats, Ints, Texts
-from metriclab.columns.context import BLOCKS, RelationalContext
+from metriclab.columns.context import BLOCKS, LABEL_BLOCKS, RelationalContext
 from metriclab.columns.encoder import ColumnEncoder
 from metriclab.columns.scaling import FEATURES, Scaling, even_scaling, plain_scaling
 from metriclab.columns.state import Arrays
@@ -53,6 +53,14 @@ class ColumnPipeline:
         names = self.encoder.names_ or ["(no features)"]
         names = names + (self.context.names_ if self.context else [])
         return self.scaling.names(names) if self.scaling else names
+
+    @property
+    def uses_labels(self) -> bool:
+        """Whether some of the columns come from the neighbours' labels."""
+        if self.context is None or self.scaling is None:
+            return False
+        blocks = [""] * max(len(self.encoder.names_), 1) + self.context.column_blocks_
+        return any(blocks[place] in LABEL_BLOCKS for place in self.scaling.kept)
 
     def transform(self, data: Dataset) -> Floats:
         """Context comes from the data set's own links and known labels."""

@@ -19,7 +19,7 @@ def pack(value: Any, arrays: Arrays, path: str) -> Any:
             f.name: pack(getattr(value, f.name), arrays, f"{path}.{f.name}") for f in fields(value)
         }
         return {"kind": type(value).__name__, "fields": parts}
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return [pack(item, arrays, f"{path}.{number}") for number, item in enumerate(value)]
     return {"plain": value} if isinstance(value, dict) else value
 

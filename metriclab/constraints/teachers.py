@@ -33,7 +33,7 @@ def guess_classes(X: Floats, codes: Ints, known: Ints, unknown: Ints) -> Ints | 
     guesses, lead = places[len(known) :], lead[len(known) :]
     if np.sum(places[checked] == classes[checked]) < np.sum(classes[beside] == classes[checked]):
         ballot = vote(X[known], classes, X[unknown], min(K, int(np.median(np.bincount(classes)))))
-        guesses, lead = ballot.winners, ballot.confidence
+        guesses, lead = ballot.winners, ballot.share
     guessed, sure = codes.copy(), lead >= np.quantile(lead, UNSURE)
     guessed[unknown[sure]] = present[guesses[sure]]
     return guessed

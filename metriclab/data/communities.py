@@ -13,10 +13,12 @@ from metriclab.data.relations import Links, Relation
 N_REGIONS = 40
 
 
-def community_keys(relations: Sequence[Relation], keys: Ints) -> Ints:
-    """Equal for entities that the relations connect, directly or through others. A part that holds
-    most of the entities is cut into regions, each around one of them."""
-    n, width, ends = len(keys), len(keys), []
+def community_keys(relations: Sequence[Relation], keys: Ints, copies: Ints) -> Ints:
+    """Equal for entities that the relations connect, directly or through others, and for
+    `copies`. A part that holds most of the entities is cut into regions, each around one."""
+    _, originals, original_of_row = np.unique(copies, return_index=True, return_inverse=True)
+    n = width = len(keys)
+    ends = [[np.arange(n), originals[original_of_row]]]
     for relation in relations:
         cells = relation.matrix.tocoo()
         is_links = isinstance(relation, Links)  # else each group is a node of its own

@@ -80,17 +80,24 @@ class Links:
             return not self.matrix.nnz
         return self.adjacency.nnz in (0, self.n_entities * (self.n_entities - 1))
 
-    @property
-    def linked(self) -> Bools:
-        """Whether each entity has a link, in either direction."""
-        return self.matrix.sum(axis=0) + self.matrix.sum(axis=1) > 0
-
     def sum_neighbours(self, values: Floats) -> Floats:
         """For each entity, the weighted sum of `values` over those it links to."""
         return self.adjacency @ values
 
     def among(self, entities: Ints) -> "Links":
         return Links(self.matrix[entities][:, entities].sorted_indices(), self.directed)
+
+    def reaches(self, marked: Bools) -> Bools:
+        """Which entities have a marked neighbour, in either direction."""
+        return self.matrix @ marked + marked @ self.matrix > 0
+
+    def cut(self, sides: Ints) -> "Links":
+        """Without the links between entities on different sides."""
+        return self.keeping(sides[_row_of_each_entry(self.matrix)] == sides[self.matrix.indices])
+
+    def keeping(self, entries: Bools) -> "Links":
+        """With only these of the matrix's stored entries."""
+        return Links(_keeping(self.matrix, entries), self.directed)
 
     def neighbours(self, entity: int) -> Ints:
         return self.adjacency[[entity]].indices
@@ -156,11 +163,6 @@ class Memberships:
         largest = self._group_sizes.max(initial=0)
         return bool(largest < 2 or largest == self.n_entities)
 
-    @property
-    def linked(self) -> Bools:
-        """Whether each entity shares a group with another."""
-        return self.matrix @ (self._group_sizes > 1) > 0
-
     def sum_neighbours(self, values: Floats) -> Floats:
         """For each entity, the sum of `values` over the other members of each of its groups."""
         own_groups = np.diff(self.matrix.indptr)
@@ -168,6 +170,20 @@ class Memberships:
 
     def among(self, entities: Ints) -> "Memberships":
         return Memberships(self.matrix[entities], self.group_names)
+
+    def reaches(self, marked: Bools) -> Bools:
+        return self.sum_neighbours(marked.astype(float)) > 0.5
+
+    def cut(self, sides: Ints) -> "Memberships":
+        """A group with members on several sides becomes a group for each."""
+        cells = self.matrix.tocoo()
+        parts = sides[cells.row].astype(np.int64) * cells.shape[1] + cells.col
+        names, groups = np.unique(parts, return_inverse=True)
+        shape = self.n_entities, len(names)
+        return Memberships(sparse.csr_array((cells.data, (cells.row, groups)), shape))
+
+    def keeping(self, entries: Bools) -> "Memberships":
+        return Memberships(_keeping(self.matrix, entries), self.group_names)
 
     def neighbours(self, entity: int) -> Ints:
         members = self._members[self.matrix[[entity]].indices].indices
@@ -217,6 +233,13 @@ def as_relations(relations: Mapping[str, Any] | None, n_entities: int) -> dict[s
             )
         checked[name] = Links.from_matrix(relation) if is_matrix else relation
     return checked
+
+
+def _keeping(matrix: sparse.csr_array, entries: Bools) -> sparse.csr_array:
+    kept = matrix.copy()
+    kept.data *= entries
+    kept.eliminate_zeros()
+    return kept
 
 
 def _row_of_each_entry(matrix: sparse.csr_array) -> Ints:

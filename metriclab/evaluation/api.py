@@ -1,21 +1,20 @@
 """`evaluate`, `fit` and `predict`: what the library, the command and the benchmarks call."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Protocol, Unpack
 
 import pandas as pd
 
-from metriclab.data.dataset import Dataset, TaskData
-from metriclab.data.labels import UNKNOWN
-from metriclab.evaluation.job import Job
+from metriclab.data.dataset import Dataset
+from metriclab.errors import InputError
+from metriclab.evaluation.fitting import Fitting
 from metriclab.evaluation.request import Request, Settings, job_of
-from metriclab.evaluation.results import Results
+from metriclab.evaluation.results import LinkResult, Results
 from metriclab.evaluation.scoring import score
-from metriclab.evaluation.tuning import Progress, Tuner
-from metriclab.model.embedding import Embedding
-from metriclab.model.folds import check_scorable
+from metriclab.evaluation.tuning import Progress
 from metriclab.model.model import Model
-from metriclab.model.training import train
+
+_SCORING_ONLY = ("n_labels", "holdout", "groups", "split", "scarce")
 
 
 class Transformer(Protocol):
@@ -35,20 +34,52 @@ def evaluate(
     progress: Progress | None = None,
     **settings: Unpack[Settings],
 ) -> Results:
-    """Held-out kNN accuracy of each method, on the same splits."""
+    """Held-out kNN accuracy of each method, on the same splits and the same columns.
+
+    Parameters
+    ----------
+    data : data set
+        As `metriclab.load` returns it.
+    methods : name, estimator, or a list of these
+        An estimator is anything with `fit` and `transform`. By default the baselines and MRML, or
+        TML for tasks.
+    preset : "auto" or "paper"
+    tune : bool, optional
+        Choose settings inside each training part. "auto" does, unless you give one of those.
+    transfer : bool
+        Take the relations of a relational data set as source tasks.
+    n_jobs : int, optional
+        Processes to run the splits in.
+    progress : function, optional
+        Is told the share of the work that is done.
+    **settings
+        A method's parameters, such as `alpha`, `lam` and `n_constraints`; `k` and `seed`; and what
+        is scored: `n_labels`, `holdout`, `groups` or `split=(train_ids, test_ids)`. By default the
+        held-out rows resemble the data's blank rows. One that cannot apply is an error.
+
+    Returns
+    -------
+    list of Result
+        One for each method. The list prints as a table, and has `to_frame()`.
+
+    Examples
+    --------
+    >>> before, after = metriclab.evaluate(data, ["euclidean", "mrml"], alpha=0.3)
+    >>> after.accuracy > before.accuracy
+    True
+    """
     job = job_of(data, transfer)
-    if methods is None:
-        methods = [*job.baselines, job.default_method]
     listed = list(methods) if isinstance(methods, list | tuple) else [methods]
+    if is_usual := listed in ([], [None]):
+        listed = [*job.baselines, job.default_method]
     asked = Request.of(job, listed, preset, tune, settings)
-    return score(
-        asked.job,
-        asked.recipes,
-        tune=asked.tune,
-        fixed=asked.fixed,
-        n_jobs=n_jobs,
-        progress=progress,
+    job, recipes = asked.job, asked.recipes
+    results = score(
+        job, recipes, tune=asked.tune, fixed=asked.fixed, n_jobs=n_jobs, progress=progress
     )
+    if is_usual and isinstance(results[0], LinkResult):
+        results.insert(0, results[0].common_neighbours)
+    return results
 
 
 def fit(
@@ -60,9 +91,24 @@ def fit(
     progress: Progress | None = None,
     **settings: Unpack[Settings],
 ) -> Model:
-    """Learn from every known label. The arguments are those of `evaluate`."""
-    asked = Request.of(job_of(data), [method], preset, tune, settings)
-    return _learn(asked, asked.job, progress).model
+    """Learn from every known label, for use on these rows or on new ones.
+
+    Parameters
+    ----------
+    data, method, preset, tune, progress, **settings
+        As for `evaluate`, with one method.
+
+    Returns
+    -------
+    Model
+
+    Examples
+    --------
+    >>> model = metriclab.fit(data, "lfda", tune=False)
+    >>> model.transform(data).shape[0]
+    187
+    """
+    return _fitting(data, method, preset, tune, progress, settings).model()
 
 
 def predict(
@@ -74,35 +120,39 @@ def predict(
     progress: Progress | None = None,
     **settings: Unpack[Settings],
 ) -> pd.DataFrame:
-    """`id`, `label` and `confidence` (the winner's share of the votes) for each blank label.
+    """Fill in the blank labels.
 
-    Each task with a blank label is the target in turn, unless `target` names one.
+    Parameters
+    ----------
+    data, method, preset, tune, progress, **settings
+        As for `evaluate`, with one method. Each task with a blank label is the target in turn,
+        unless `target` names one.
+
+    Returns
+    -------
+    data frame
+        `id`, `label` and `confidence`, the probability that the label is right; and `task` if there
+        are tasks. `attrs["accuracy"]` is the share that is expected to be right.
+
+    Examples
+    --------
+    >>> sizes = pd.DataFrame({"size": [1, 2, 8, 9, 3.5], "label": ["s", "s", "l", "l", None]})
+    >>> metriclab.predict(metriclab.load(sizes))["label"].tolist()
+    ['s']
     """
+    table = _fitting(data, method, preset, tune, progress, settings).predictions()
+    return table.reset_index(drop=True)
+
+
+def _fitting(
+    data: Dataset,
+    method: Any,
+    preset: str,
+    tune: bool | None,
+    progress: Progress | None,
+    settings: Mapping[str, Any],
+) -> Fitting:
+    if unused := [name for name in _SCORING_ONLY if settings.get(name)]:
+        raise InputError(f"The setting {unused[0]} is for evaluate. This uses every known label.")
     asked = Request.of(job_of(data), [method], preset, tune, settings)
-    jobs = [asked.job]
-    if isinstance(data, TaskData) and "target" not in asked.fixed:
-        targets = dict.fromkeys(data.tasks[data.codes == UNKNOWN])
-        jobs = [asked.job.but(target=target) for target in targets] or jobs
-    tables = [predictions(job, _learn(asked, job, progress)) for job in jobs]
-    return pd.concat(tables).sort_index().reset_index(drop=True)
-
-
-def predictions(job: Job, embedding: Embedding) -> pd.DataFrame:
-    """The table of `predict`, indexed by row, from an embedding that saw every known label."""
-    data, rows = job.data, job.rows
-    check_scorable(data.codes[rows])
-    blank = rows[data.codes[rows] == UNKNOWN]
-    winners, confidence = blank, blank * 1.0
-    if len(blank):
-        ballot = embedding.classify(blank)
-        winners, confidence = ballot.winners, ballot.confidence.round(6)
-    table = {"id": data.ids[blank], "label": data.class_names(winners), "confidence": confidence}
-    return pd.DataFrame(table, index=blank)
-
-
-def _learn(asked: Request, job: Job, progress: Progress | None) -> Embedding:
-    codes = job.data.codes[job.rows]
-    if not len(codes) or (codes != UNKNOWN).any():  # with no label at all, relations may teach
-        check_scorable(codes)
-    evidence, [recipe] = job.evidence(None), asked.recipes
-    return train(evidence, Tuner(evidence, asked.fixed, progress)(recipe) if asked.tune else recipe)
+    return Fitting(asked.job, asked.recipes[0], asked.tune, asked.fixed, progress)

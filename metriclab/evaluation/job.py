@@ -7,19 +7,28 @@ from numbers import Integral
 from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
+import pandas as pd
 
 from metriclab.arrays import Ints
 from metriclab.columns.pipeline import Columns
 from metriclab.data.dataset import Dataset
 from metriclab.data.keys import lots
+from metriclab.data.labels import UNKNOWN
 from metriclab.errors import InputError
 from metriclab.evaluation.copies import copy_keys
+from metriclab.evaluation.results import Result, SplitScore
 from metriclab.learners.registry import METHODS, find_method
 from metriclab.memo import Memo
+from metriclab.model.embedding import Embedding
 from metriclab.model.evidence import Evidence
+from metriclab.model.folds import stratified_order
 from metriclab.model.recipe import PLANS, Recipe
 
 T = TypeVar("T")
+Learn = Callable[[Evidence], Embedding]
+
+N_DRAWS = 10
+FEW_LABELS = 20  # up to which draws differ so much that twice as many are made
 
 
 class DataCache:
@@ -27,7 +36,7 @@ class DataCache:
 
     def __init__(self, data: Dataset, kept_splits: int = 1) -> None:
         self.data = data
-        self.columns, self.splits, self.tasks = Memo(4), Memo(32), Memo(1024)
+        self.columns, self.splits, self.tasks = Memo(4), Memo(64), Memo(1024)
         self.evidence = Memo(kept_splits)
 
     def features(self, preset: str) -> Columns:
@@ -46,6 +55,8 @@ class Job(ABC):
     cache: DataCache
     preset: str = "auto"
     seed: int = 0
+    n_labels: int | None = None  # shown to training, in repeated draws
+    split: tuple[tuple[str, ...], ...] | None = None  # the user's own: training ids and test ids
 
     transfer: ClassVar[bool]
     default_method: ClassVar[str]
@@ -55,8 +66,13 @@ class Job(ABC):
     def __post_init__(self) -> None:
         if self.preset not in PLANS:
             raise InputError(f"The preset must be auto or paper, not {self.preset!r}.")
-        if not isinstance(self.seed, Integral) or self.seed < 0:
-            raise InputError(f"seed must be a whole number, 0 or more, not {self.seed!r}.")
+        for name, value in (("seed", self.seed), ("n_labels", self.n_labels or 0)):
+            if not isinstance(value, Integral) or value < 0:
+                raise InputError(f"{name} must be a whole number, 0 or more, not {value!r}.")
+        if self.split is not None:
+            if len(self.split) != 2 or any(isinstance(part, str) for part in self.split):
+                raise InputError("split must be two lists of ids: (train_ids, test_ids).")
+            self._set("split", tuple(tuple(map(str, part)) for part in self.split))
 
     @property
     def data(self) -> Dataset:
@@ -80,18 +96,53 @@ class Job(ABC):
         return Recipe.usual(found, self.preset, int(self.seed), self.transfer).but(**settings)
 
     @property
-    @abstractmethod
+    def ranks_links(self) -> bool:
+        """Whether it scores hidden links, and not labels."""
+        return False
+
+    @property
     def rows(self) -> Ints:
         """The rows that the metric is for."""
+        return np.arange(len(self.data))
+
+    @property
+    def blanks(self) -> Ints:
+        return self.rows[self.data.codes[self.rows] == UNKNOWN]
 
     @property
     @abstractmethod
     def held_out(self) -> list[Ints]:
         """The rows that each split scores."""
 
+    @property
+    @abstractmethod
+    def max_labels(self) -> int:
+        """The most that `n_labels` can be."""
+
+    @property
+    @abstractmethod
+    def scored(self) -> str:
+        """What is scored, in words."""
+
     def evidence(self, split: int | None) -> Evidence:
         """The training side of a split; with None, every known label."""
         return self.cache.evidence((self, split), lambda: self._evidence(split))
+
+    def score(self, split: int, learn: Learn) -> SplitScore:
+        """The only place where answers meet the held-out truth."""
+        evidence, rows = self.evidence(split), self.held_out[split]
+        predicted, embeddings = np.empty(len(rows), np.intp), list(map(learn, evidence.cases))
+        for embedding in embeddings:
+            wanted = embedding.evidence.wanted
+            predicted[np.searchsorted(rows, wanted)] = embedding.classify(wanted).winners
+        truth, known = self.data.codes[rows], evidence.codes[evidence.training_rows]
+        majority = float(np.mean(truth == np.bincount(known).argmax()))
+        seconds = sum(embedding.seconds for embedding in embeddings)
+        return SplitScore(rows, truth, predicted, seconds, majority, embeddings[0].k)
+
+    def result(self, method: str, splits: list[Any], error: str | None = None) -> Result:
+        are_folds = self.n_labels is None and self.split is None and not self.transfer
+        return Result(method, splits, error, self.scored, are_folds)
 
     @abstractmethod
     def _evidence(self, split: int | None) -> Evidence: ...
@@ -100,14 +151,44 @@ class Job(ABC):
     def _units(self) -> Ints:
         return self.cache.units(self.preset)
 
-    def _evidence_of(self, features: Columns, codes: Ints, **more: Any) -> Evidence:
-        data = self.data
-        return Evidence(features, codes, data.classes, self.seed, data.keys, self._units, **more)
+    def _evidence_of(self, features: Columns, codes: Ints, wanted: Ints, **more: Any) -> Evidence:
+        data, units = self.data, self._units
+        if len(wanted) and np.isin(units[wanted], units[codes != UNKNOWN]).mean() > 0.5:
+            units = data.keys  # the wanted rows have labelled copies, so validated rows may too
+        return Evidence(features, codes, data.classes, self.seed, data.keys, units, wanted, **more)
+
+    def _n_draws(self, n_labels: int) -> int:
+        if not 2 <= n_labels <= self.max_labels:
+            held = "half of the target is" if self.transfer else "some rows are"
+            raise InputError(
+                f"The number of labels must be from 2 to {self.max_labels}, not {n_labels}: "
+                f"{held} held out."
+            )
+        return N_DRAWS * (2 if n_labels <= FEW_LABELS else 1)
+
+    def _draw(self, pool: Ints, count: int, split: int) -> Ints:
+        codes, keys = self.data.codes[pool], self.data.keys[pool]
+        return pool[stratified_order(codes, keys, self.seed, f"draw {split}")[:count]]
 
     def _sample(self, rows: Ints, most: int) -> Ints:
         """At most so many of the rows, in their order."""
         drawn = lots(self.data.keys[rows], self.seed, "sample")
         return rows if len(rows) <= most else np.sort(rows[np.argpartition(drawn, most)[:most]])
+
+    def _own_split(self) -> list[Ints]:
+        """The labelled rows of each part of the user's split."""
+        rows, parts = self.rows, []
+        for name, ids in zip(("training", "test"), self.split or (), strict=True):
+            places = pd.Index(self.data.ids[rows]).get_indexer(pd.Index(ids))
+            if (places < 0).any():
+                among = "the target's" if self.transfer else "the data set's"
+                raise InputError(f"split has the id {ids[places.argmin()]!r}, not one of {among}.")
+            parts.append(np.unique(rows[places][self.data.codes[rows[places]] != UNKNOWN]))
+            if not len(parts[-1]):
+                raise InputError(f"The {name} part of split has no labelled row.")
+        if len(both := np.intersect1d(parts[0], parts[1])):
+            raise InputError(f"split has the id {self.data.ids[both[0]]!r} in both of its parts.")
+        return parts
 
     def _kept(self, key: Hashable, compute: Callable[[], T]) -> T:
         return self.cache.splits((type(self).__name__, self.preset, self.seed, key), compute)

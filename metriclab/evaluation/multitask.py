@@ -7,6 +7,7 @@ from metriclab.arrays import Floats, Ints
 from metriclab.evaluation.transfer import TaskJob
 from metriclab.model.recipe import Recipe
 from metriclab.model.training import train
+from metriclab.neighbours.choice import choose_k
 from metriclab.neighbours.vote import vote
 from metriclab.solvers.omega import correlation_form
 from metriclab.solvers.psd import psd_root
@@ -16,7 +17,7 @@ def accuracy_per_task(job: TaskJob, recipe: Recipe) -> pd.DataFrame:
     """(mean, standard deviation) of held-out accuracy, with a row for each task in Ω's order."""
     job = job.but(scarce=True, n_labels=job.labels_shown)
     names, settings = [*job.source_names, job.target_name], recipe.settings
-    X, codes = job.columns.values, job.data.codes
+    X, codes, units = job.columns.values, job.data.codes, job.evidence(0).units
     accuracies = np.empty((len(job.held_out), len(names), 4))
     for split in range(len(accuracies)):
         together = train(job.evidence(split), recipe).model.learner.metrics_
@@ -25,12 +26,17 @@ def accuracy_per_task(job: TaskJob, recipe: Recipe) -> pd.DataFrame:
             alone = task.metric(settings["n_constraints"], settings["lam1"])
             maps = np.eye(X.shape[1]), psd_root(alone), psd_root(together[place])
             answers = [
-                vote(X[task.rows] @ L, task.codes, X[held] @ L, recipe.k).winners for L in maps
+                _answers(X[task.rows] @ L, task.codes, units[task.rows], X[held] @ L, recipe.k)
+                for L in maps
             ]
             answers.append(np.full(len(held), np.bincount(task.codes).argmax()))
             accuracies[split, place] = [np.mean(answer == codes[held]) for answer in answers]
     cells = np.stack([accuracies.mean(axis=0), accuracies.std(axis=0)], axis=-1).tolist()
     return pd.DataFrame(cells, index=names, columns=["Euclidean", "RDML", "MTML", "Majority class"])
+
+
+def _answers(known: Floats, codes: Ints, units: Ints, queries: Floats, k: int | None) -> Ints:
+    return vote(known, codes, queries, k or choose_k(known, codes, units)).winners
 
 
 def similarity_order(omega: Floats) -> Ints:

@@ -1,9 +1,9 @@
 """From the flat keywords of `evaluate`, `fit` and `predict` to a job and recipes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from difflib import get_close_matches
-from typing import Any, TypedDict
+from typing import Any, Literal, TypedDict
 
 from metriclab.data.dataset import Dataset, RelationalData, TaskData
 from metriclab.errors import InputError
@@ -32,6 +32,9 @@ class Settings(TypedDict, total=False):
     ratio: float | None
     semi_supervised: bool
     scarce: bool
+    holdout: Literal["labels", "entities", "links"] | None
+    groups: str | None
+    split: tuple[Iterable[Any], Iterable[Any]] | None
 
 
 def job_of(data: Dataset, transfer: bool = False, kept_splits: int = 1) -> Job:

@@ -1,6 +1,7 @@
 """Held-out scores of several recipes on the same splits."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -10,6 +11,7 @@ from metriclab.evaluation.job import Job
 from metriclab.evaluation.results import Result, Results, SplitScore
 from metriclab.evaluation.tuning import Progress, Tuner
 from metriclab.model.embedding import Embedding
+from metriclab.model.evidence import Evidence
 from metriclab.model.recipe import Recipe
 from metriclab.model.training import train
 
@@ -41,16 +43,8 @@ def score(
     for place, recipe in enumerate(recipes):
         scores = [outcome[place] for outcome in outcomes]
         error = next((one for one in scores if isinstance(one, str)), None)
-        results.append(Result(recipe.method.name, [] if error else scores, error))
+        results.append(job.result(recipe.method.name, [] if error else scores, error))
     return results
-
-
-def score_split(job: Job, split: int, embedding: Embedding) -> SplitScore:
-    """An embedding's answers for the rows that its split holds out."""
-    rows, evidence = job.held_out[split], embedding.evidence
-    truth, known = job.data.codes[rows], evidence.codes[evidence.training_rows]
-    majority = float(np.mean(truth == np.bincount(known).argmax()))
-    return SplitScore(rows, truth, embedding.classify(rows).winners, embedding.seconds, majority)
 
 
 def sweep(
@@ -70,13 +64,15 @@ def sweep(
 def _score_split(
     job: Job, recipes: Sequence[Recipe], split: int, tune: bool, fixed: frozenset[str]
 ) -> list[SplitScore | str]:
-    evidence = job.evidence(split)
-    tuner = Tuner(evidence, fixed)
+    tuner = cache(partial(Tuner, fixed=fixed))
+
+    def learn(recipe: Recipe, case: Evidence) -> Embedding:
+        return train(case, tuner(case)(recipe) if tune else recipe)
+
     outcomes: list[SplitScore | str] = []
     for recipe in recipes:
         try:
-            embedding = train(evidence, tuner(recipe) if tune else recipe)
-            outcomes.append(score_split(job, split, embedding))
+            outcomes.append(job.score(split, partial(learn, recipe)))
         except (InputError, np.linalg.LinAlgError) as error:  # it costs only this method's row
             outcomes.append(str(error))
     return outcomes

@@ -1,7 +1,7 @@
 """Transfer experiments. Half of the target is held out; each repeat labels a few of the rest."""
 
 from abc import abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
@@ -9,21 +9,21 @@ import numpy as np
 from metriclab.arrays import Bools, Ints
 from metriclab.columns.pipeline import ColumnMaker, ColumnPlan, Columns
 from metriclab.data.dataset import RelationalData, TaskData
+from metriclab.data.keys import shared_keys
 from metriclab.data.labels import UNKNOWN, labelled_rows
 from metriclab.errors import InputError
 from metriclab.evaluation.job import Job
 from metriclab.learners.tasks import LabelledTask, RelationTask, Task, Tasks, TripletTask
 from metriclab.model.evidence import Evidence
-from metriclab.model.folds import check_scorable, halve, stratified_order
+from metriclab.model.folds import check_scorable, halve
+from metriclab.model.lack import NO_LABELS
 from metriclab.model.recipe import names_among
 
-N_REPEATS = 10
 MAX_SCORED = 2000
 
 
 @dataclass(frozen=True)
 class TransferJob(Job):
-    n_labels: int | None = None  # a tenth of the target if None
     sources: tuple[str, ...] | None = None  # every candidate if None
 
     transfer, default_method = True, "tml"
@@ -59,18 +59,26 @@ class TransferJob(Job):
         rows = rows[self.is_held[rows] & (self.data.codes[rows] != UNKNOWN)]
         if not len(rows):
             raise InputError(f"The target {self.target_name!r} has too few distinct rows to score.")
-        return [self._sample(rows, MAX_SCORED)] * N_REPEATS
+        if self.split is not None:
+            return [rows] * (1 if self.n_labels is None else self._n_draws(self.n_labels))
+        return [self._sample(rows, MAX_SCORED)] * self._n_draws(self.labels_shown)
+
+    @property
+    def scored(self) -> str:
+        return f"held-out rows of {self.target_name!r}"
 
     @property
     def is_held(self) -> Bools:
         """Half of each class. Copies of a row stay on one side."""
+        if self.split is not None:
+            return np.isin(np.arange(len(self.data)), self._own_split()[1])
         return self._kept("held", lambda: halve(self._strata, self._units, self.seed))
 
     @property
     def pool(self) -> Ints:
         """The target's rows that are not held out."""
         rows = self.rows
-        return rows[~self.is_held[rows]]
+        return rows[~self.is_held[rows]] if self.split is None else self._own_split()[0]
 
     @property
     def max_labels(self) -> int:
@@ -78,15 +86,11 @@ class TransferJob(Job):
 
     @property
     def labels_shown(self) -> int:
-        most = self.max_labels
-        if self.n_labels is None:
-            return min(max(round(len(labelled_rows(self.data.codes[self.rows])) / 10), 4), most)
-        if not 2 <= self.n_labels <= most:
-            raise InputError(
-                f"The number of target labels must be from 2 to {most}, not {self.n_labels}: "
-                "half of the target is held out."
-            )
-        return self.n_labels
+        """`n_labels`, or by default a tenth of the target."""
+        if self.n_labels is not None or self.split is not None:
+            return self.max_labels if self.n_labels is None else self.n_labels
+        tenth = round(len(labelled_rows(self.data.codes[self.rows])) / 10)
+        return min(max(tenth, 4), self.max_labels)
 
     @property
     def source_names(self) -> tuple[str, ...]:
@@ -96,19 +100,17 @@ class TransferJob(Job):
         pool = self.rows if split is None else self.pool
         pool = pool[np.argsort(self.data.keys[pool])]
         labels = self.data.codes[pool]
+        wanted = self.blanks if split is None else self.held_out[split]
         if split is not None:
-            _ = self.held_out  # names the cause if the target cannot be split
-            labels = np.where(np.isin(pool, self._draw(pool, split)), labels, UNKNOWN)
+            labels = np.where(
+                np.isin(pool, self._draw(pool, self.labels_shown, split)), labels, UNKNOWN
+            )
         sources = {name: self.source(name, split) for name in self.source_names}
         target = self.target_type(self.columns.values, pool, labels, self.seed)
         tasks = Tasks(sources, target, self.target_name)
-        return self._evidence_of(self.columns, np.full(len(self.data), UNKNOWN)).with_tasks(tasks)
-
-    def _draw(self, pool: Ints, split: int) -> Ints:
-        order = stratified_order(
-            self.data.codes[pool], self.data.keys[pool], self.seed, f"draw {split}"
-        )
-        return pool[order[: self.labels_shown]]
+        codes = np.full(len(self.data), UNKNOWN)
+        codes[pool] = labels
+        return self._evidence_of(self.columns, codes, wanted, tasks=tasks)
 
     def _unscaled_columns(self) -> Columns:
         return self.cache.features(self.preset)
@@ -161,11 +163,33 @@ class TaskJob(TransferJob):
 
         return tuple(n for n in self._kept("learnable", learnable) if n != self.target_name)
 
+    def pooled_evidence(self) -> Evidence:
+        """For a target with too few labels to learn from: all tasks' labels, taken as one task's.
+        That is sound only if the tasks have the same classes."""
+        data, names = self.data, self.but(sources=None).candidates
+        kinds = {frozenset(data.codes[self.rows_of(name)]) - {UNKNOWN} for name in names}
+        if len(kinds) != 1 or not set(data.codes[self.rows]) - {UNKNOWN} <= kinds.pop():
+            raise InputError(
+                f"The task {self.target_name!r} has no labels of two classes, and the other tasks "
+                "do not share one set of classes that it could take. Label a few of its rows."
+            )
+        rows = np.argsort(data.keys)
+        target = LabelledTask(self.columns.values, rows, data.codes[rows], self.seed)
+        tasks = Tasks({}, target, self.target_name)
+        evidence = self._evidence_of(self.columns, data.codes, self.blanks, tasks=tasks)
+        # It is checked on whole tasks, as the target is one.
+        units = shared_keys(data.keys, data.task_codes) if len(names) > 1 else evidence.units
+        return replace(evidence, units=units, lack=NO_LABELS)
+
+    def aimed_at(self, target: str) -> "TaskJob":
+        sources = self.sources and tuple(name for name in self.sources if name != target)
+        return self.but(target=target, sources=sources)
+
     def source(self, name: str, split: int | None) -> LabelledTask:
         def build() -> LabelledTask:
             rows = self.rows_of(name)
             if split is not None and self.scarce:
-                rows = self._draw(rows[~self.is_held[rows]], split)
+                rows = self._draw(rows[~self.is_held[rows]], self.labels_shown, split)
             elif split is not None:
                 held = self._units[self.rows[self.is_held[self.rows]]]
                 rows = rows[~np.isin(self._units[rows], held)]
@@ -174,7 +198,11 @@ class TaskJob(TransferJob):
             return LabelledTask(self.columns.values, rows, self.data.codes[rows], self.seed)
 
         # With nothing held out, a source is the same for every target.
-        draw = split is not None and (self.target_name, self.scarce and (split, self.n_labels))
+        draw = split is not None and (
+            self.target_name,
+            self.split,
+            self.scarce and (split, self.n_labels),
+        )
         return self.cache.tasks((name, self.preset, self.seed, draw), build)
 
     @property
@@ -201,10 +229,6 @@ class RelationTransferJob(TransferJob):
     @property
     def target_name(self) -> str:
         return "labels"
-
-    @property
-    def rows(self) -> Ints:
-        return np.arange(len(self.data))
 
     @property
     def candidates(self) -> tuple[str, ...]:

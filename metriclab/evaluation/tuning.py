@@ -122,5 +122,7 @@ def _answers(validation: Validation, recipe: Recipe) -> Floats:
     except InputError:  # a metric that vanishes is simply a bad candidate
         return np.zeros(len(rows))
     known = evidence.training_rows[:: 1 + len(evidence.training_rows) // REFERENCE_ROWS]
-    ballot = vote(embedding.points(known), evidence.codes[known], embedding.points(rows), recipe.k)
+    ballot = vote(
+        embedding.points(known), evidence.codes[known], embedding.points(rows), embedding.k
+    )
     return (ballot.winners == truth).astype(float)

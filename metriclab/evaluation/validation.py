@@ -1,5 +1,6 @@
 """Holding out some of the training labels, to choose settings by."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ from metriclab.arrays import Ints
 from metriclab.data.labels import UNKNOWN
 from metriclab.learners.tasks import LabelledTask, Tasks
 from metriclab.model.evidence import Evidence
-from metriclab.model.folds import MIN_ROWS, deal, stratified_order
+from metriclab.model.folds import MIN_ROWS, N_FOLDS, deal, stratified_order
 
 VALIDATION_ROWS = 2500
 REPEAT_BELOW = 500  # labelled rows; fewer are cross-validated twice
@@ -23,16 +24,28 @@ class Validation(NamedTuple):
 
 
 def inner_folds(evidence: Evidence) -> list[Validation]:
-    """As many as it takes to validate about VALIDATION_ROWS rows."""
-    if len(evidence.training_rows) < 2 * MIN_ROWS:
-        return []
-    folds = deal(evidence.codes, evidence.units, evidence.seed, "tuning")
-    if len(evidence.training_rows) < REPEAT_BELOW:
-        folds += deal(evidence.codes, evidence.units, evidence.seed, "tuning again")
-    else:
-        enough = VALIDATION_ROWS // len(folds[0])
-        folds = [evidence.in_order(fold)[:VALIDATION_ROWS] for fold in folds[: max(enough, 1)]]
-    return [Validation(evidence.hiding(rows), rows, evidence.codes[rows]) for rows in folds]
+    """The folds that tuning chooses by."""
+    purposes = ["tuning", "tuning again"][: 1 + (len(evidence.training_rows) < REPEAT_BELOW)]
+    return [fold for purpose in purposes for fold in held_out_folds(evidence, purpose)]
+
+
+def held_out_folds(
+    evidence: Evidence, purpose: str, n_folds: int = N_FOLDS, budget: int = VALIDATION_ROWS
+) -> Iterator[Validation]:
+    """Folds whose rows resemble the wanted ones, until about `budget` rows have been held out."""
+    if (n := len(evidence.training_rows)) < 2 * MIN_ROWS:
+        return
+    # Of many rows, one fold is enough. Groups are fewer than rows, and take several.
+    if n > 2 * VALIDATION_ROWS:
+        n_folds = n // VALIDATION_ROWS * (3 if evidence.holdout.grouped else 1)
+    folds = deal(evidence.codes, evidence.units, evidence.seed, purpose, max(n_folds, N_FOLDS))
+    if len(folds) < 2:  # all are one group
+        folds = deal(evidence.codes, evidence.keys, evidence.seed, purpose)
+    for fold in folds:
+        rows = evidence.in_order(fold)[:VALIDATION_ROWS]
+        yield Validation(evidence.hiding(fold), rows, evidence.codes[rows])
+        if (budget := budget - len(rows)) < len(rows) / 2:
+            return
 
 
 def stand_ins(evidence: Evidence) -> list[Validation]:

@@ -9,7 +9,7 @@ from metriclab.data.labels import UNKNOWN
 from metriclab.evaluation.job import Job
 from metriclab.evaluation.request import job_of
 from metriclab.evaluation.results import Result
-from metriclab.evaluation.scoring import score, score_split
+from metriclab.evaluation.scoring import score
 from metriclab.evaluation.tuning import Progress
 from metriclab.explore.experiment import Experiment
 from metriclab.explore.plotted import PlottedRows
@@ -63,11 +63,16 @@ class Workspace:
     def result(self, experiment: Experiment, progress: Progress | None = None) -> Result:
         def compute() -> Result:
             """The first split is not trained again if it was for the plot."""
+            recipe = experiment.recipe
             skip = int(experiment in self._embeddings)
             result = self._score(experiment, skip, progress)
             if not skip or result.error:
                 return result
-            first = score_split(experiment.job, 0, self.embedding(experiment))
+            plotted = self.embedding(experiment)
+            first = experiment.job.score(
+                0,
+                lambda case: plotted if case.lack == plotted.evidence.lack else train(case, recipe),
+            )
             return replace(result, splits=[first, *result.splits])
 
         return self._scores(experiment, compute)
@@ -76,7 +81,7 @@ class Workspace:
         return experiment in self._scores
 
     def _first_split(self, job: Job) -> Evidence:
-        return job.evidence(None if self.is_unlabelled else 0)
+        return job.evidence(None if self.is_unlabelled and not job.ranks_links else 0).cases[0]
 
     def _score(self, experiment: Experiment, skip: int, progress: Progress | None) -> Result:
         return score(experiment.job, [experiment.recipe], progress=progress, skip=skip)[0]

@@ -1,6 +1,7 @@
 """A model together with the rows that it was trained among."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -10,8 +11,9 @@ from metriclab.columns.pipeline import Columns
 from metriclab.data.dataset import Dataset, TaskData
 from metriclab.model.evidence import Evidence
 from metriclab.model.model import Model
+from metriclab.neighbours.choice import MAX_REFERENCE, choose_k
 from metriclab.neighbours.search import nearest
-from metriclab.neighbours.vote import Ballot, vote
+from metriclab.neighbours.vote import Ballot, K, vote
 from metriclab.threads import single_blas_thread
 
 
@@ -22,9 +24,15 @@ class Embedding:
     columns: Columns
     seconds: float = 0.0  # that the learner's fit took
 
-    @property
+    @cached_property
     def k(self) -> int:
-        return self.model.recipe.k
+        """The recipe's, or else the one that suits the training labels."""
+        rows, evidence = self.evidence.training_rows, self.evidence
+        if self.model.recipe.k or not len(rows):
+            return self.model.recipe.k or K
+        with single_blas_thread():
+            points = self.points(rows[:MAX_REFERENCE])
+            return choose_k(points, evidence.codes[rows], evidence.units[rows])
 
     def points(self, rows: Ints | slice = slice(None)) -> Floats:
         return self.model.embed(self.columns.values[rows])

@@ -9,23 +9,29 @@ import json
 import os
 import zipfile
 import zlib
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from metriclab.columns.encoder import ColumnEncoder
 from metriclab.columns.pipeline import ColumnPipeline
-from metriclab.columns.state import Arrays
+from metriclab.columns.state import Arrays, pack, unpack
 from metriclab.data.writing import write_atomically
 from metriclab.errors import InputError
 from metriclab.learners.base import MetricLearner
 from metriclab.learners.method import Method
 from metriclab.learners.registry import METHODS
+from metriclab.model.exemplars import Exemplars
+from metriclab.model.lack import GapCounts, Lack
 from metriclab.model.model import Model
 from metriclab.model.recipe import Recipe
+from metriclab.neighbours.calibration import Calibration
 
 VERSION = 2
 MAX_BYTES = 2**30
+_FIELDS = ("lack", "classes", "k", "n_labels", "calibration", "exemplars", "usual_gaps")
 
 
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:
@@ -39,32 +45,18 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
 
 
 def model_bytes(model: Model) -> bytes:
-    if not model.is_linear:
-        raise InputError(
-            f"A model file holds a matrix and no code, so it cannot hold {model.method}."
-        )
     encoder, encoder_arrays = model.pipeline.encoder.state()
-    header, arrays = model.pipeline.state()
-    header |= {
-        "method": model.method,
-        "transfer": model.recipe.transfer,
-        "settings": model.settings | {"target": model.target},
-        "tasks": getattr(model.learner, "tasks_", None),
-        "columns": model.column_names,
-        "encoder": encoder,
-    }
-    if hasattr(model.learner, "omega_"):
-        arrays["omega"] = model.learner.omega_
+    header, arrays = _state(model)
+    header |= {"encoder": encoder, "reading": model.reading, "substitutes": []}
+    arrays |= _prefixed("encoder_", encoder_arrays)
+    for number, substitute in enumerate(model.substitutes):
+        its_header, its_arrays = _state(substitute)
+        header["substitutes"].append(its_header)
+        arrays |= _prefixed(f"substitute{number}_", its_arrays)
     content = io.BytesIO()
+    header_text, metric = json.dumps(header), model.metric
     np.savez(
-        content,
-        allow_pickle=False,
-        version=VERSION,
-        header=json.dumps(header),
-        components=model.components,
-        metric=model.metric,
-        **arrays,
-        **{f"encoder_{name}": array for name, array in encoder_arrays.items()},
+        content, allow_pickle=False, version=VERSION, header=header_text, metric=metric, **arrays
     )
     return content.getvalue()
 
@@ -83,7 +75,7 @@ def load_model(path: str | os.PathLike[str]) -> Model:
                 raise InputError(f"{path} unpacks to more than 1 GiB, which no model does.")
             if (version := int(arrays["version"])) not in (1, VERSION):
                 raise InputError(
-                    f"{path} is a model of format {version}; this release reads format {VERSION}. "
+                    f"{path} is a model of format {version}; this release reads up to {VERSION}. "
                     "Upgrade metriclab."
                 )
             return _assemble(dict(arrays))
@@ -95,21 +87,72 @@ def load_model(path: str | os.PathLike[str]) -> Model:
         raise InputError(f"{path} is not a metriclab model, or is damaged. Fit it again.") from None
 
 
+def _state(model: Model) -> tuple[dict[str, Any], Arrays]:
+    """All of a model but its encoder and its substitutes."""
+    if not model.is_linear:
+        raise InputError(
+            f"A model file holds a matrix and no code, so it cannot hold {model.method}."
+        )
+    header, arrays = model.pipeline.state()
+    arrays["components"] = model.components
+    if hasattr(model.learner, "omega_"):
+        arrays["omega"], header["tasks"] = model.learner.omega_, model.learner.tasks_
+    return header | {
+        "method": model.method,
+        "transfer": model.recipe.transfer,
+        "settings": model.settings | {"target": model.target},
+        "columns": model.column_names,
+        **{name: pack(getattr(model, name), arrays, name) for name in _FIELDS},
+    }, arrays
+
+
 def _assemble(arrays: Arrays) -> Model:
     header = json.loads(str(arrays["header"]))
-    name, settings = header["method"], header["settings"]
-    preset, seed = settings["preset"], settings["seed"]
-    encoder_arrays = {name.removeprefix("encoder_"): array for name, array in arrays.items()}
     if arrays["version"] == 1:
-        encoder = ColumnEncoder.from_version_1(preset, header["encoder"], encoder_arrays)
-        header["transfer"] = METHODS[name].learns_from == "tasks"
+        preset, fitted = header["settings"]["preset"], header["encoder"]
+        encoder = ColumnEncoder.from_version_1(preset, fitted, _within("encoder_", arrays))
+        header |= _migrated(header)
     else:
-        encoder = ColumnEncoder.from_state(header["encoder"], encoder_arrays)
+        encoder = ColumnEncoder.from_state(header["encoder"], _within("encoder_", arrays))
+    substitutes = tuple(
+        _from_state(encoder, its_header, _within(f"substitute{number}_", arrays))
+        for number, its_header in enumerate(header["substitutes"])
+    )
+    model = _from_state(encoder, header, arrays)
+    return replace(model, substitutes=substitutes, reading=header["reading"])
+
+
+def _migrated(header: dict[str, Any]) -> dict[str, Any]:
+    """What the header of version 1 lacks."""
+    kinds = {"feature": header["encoder"]["numeric"], "category": header["encoder"]["categories"]}
+    roles = {column: role for role, columns in kinds.items() for column in columns}
+    return {
+        "transfer": METHODS[header["method"]].learns_from == "tasks",
+        "k": header["settings"]["k"],
+        "reading": {"roles": roles},
+        "substitutes": [],
+    }
+
+
+def _from_state(encoder: ColumnEncoder, header: dict[str, Any], arrays: Arrays) -> Model:
+    name, settings = header["method"], header["settings"]
     method = METHODS.get(name) or Method(name, name, "labels")
+    recipe = Recipe.usual(method, settings["preset"], settings["seed"], header["transfer"])
     learner = MetricLearner()
-    learner.components_, learner.metric_ = arrays["components"], arrays["metric"]
+    learner.components_ = arrays["components"]
     if "omega" in arrays:
         learner.omega_, learner.tasks_ = arrays["omega"], header["tasks"]
-    recipe = Recipe.usual(method, preset, seed, header["transfer"]).but(**settings)
-    pipeline = ColumnPipeline.from_state(encoder, header, arrays, seed)
-    return Model(recipe, pipeline, learner, settings["target"])
+    pipeline = ColumnPipeline.from_state(encoder, header, arrays, settings["seed"])
+    kinds = Lack, Calibration, Exemplars, GapCounts
+    fields = {name: unpack(header[name], arrays, kinds) for name in _FIELDS if name in header}
+    model = Model(recipe.but(**settings), pipeline, learner, settings["target"], **fields)
+    lack = replace(model.lack, relations=tuple(model.lack.relations))
+    return replace(model, lack=lack, classes=tuple(model.classes))
+
+
+def _prefixed(prefix: str, arrays: Arrays) -> Arrays:
+    return {prefix + name: array for name, array in arrays.items()}
+
+
+def _within(prefix: str, arrays: Arrays) -> Arrays:
+    return {name.removeprefix(prefix): a for name, a in arrays.items() if name.startswith(prefix)}

@@ -1,28 +1,70 @@
-"""A trained model: every step from a data set to its embedding."""
+"""A trained model: every step from a data set to its embedding and its predictions."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from scipy import sparse
 
-from metriclab.arrays import Floats
+from metriclab.arrays import Floats, Ints
 from metriclab.columns.pipeline import ColumnPipeline
-from metriclab.data.dataset import Dataset
+from metriclab.data.dataset import Dataset, RelationalData, TaskData
+from metriclab.data.joining import is_placeholder, join, joined_rows
+from metriclab.data.labels import UNKNOWN, labelled_rows
+from metriclab.data.relations import Links
 from metriclab.errors import InputError
 from metriclab.learners.base import MetricLearner
+from metriclab.model.exemplars import Exemplars
+from metriclab.model.lack import NOTHING, GapCounts, Gaps, Lack
+from metriclab.model.predictions import Answers, prediction_table
 from metriclab.model.recipe import Recipe
+from metriclab.neighbours.calibration import Calibration
+from metriclab.neighbours.choice import MAX_REFERENCE, choose_k
+from metriclab.neighbours.vote import vote
 from metriclab.printing import Summarised
 from metriclab.threads import single_blas_thread
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model(Summarised):
-    """Fitted columns and a fitted learner, as `metriclab.fit` returns them."""
+    """Fitted columns and a fitted learner, as `metriclab.fit` returns them. It holds no rows.
+
+    Attributes
+    ----------
+    method : str
+    settings : dict
+        As tuning left them.
+    k : int
+        How many neighbours vote.
+    column_names : list of str
+    metric, components : arrays
+        M on those columns, and an L with LᵀL = M.
+    reading : dict
+        For `metriclab.load(new_files, like=model.reading)`.
+
+    Examples
+    --------
+    >>> model = metriclab.fit(data, tune=False)
+    >>> len(model.transform(data))
+    187
+    """
 
     recipe: Recipe
     pipeline: ColumnPipeline
     learner: Any = None  # None for Euclidean distance
     target: str | None = None  # the task that it is for, if there are tasks
+    lack: Lack = NOTHING  # of the rows that it is for
+    classes: tuple[str, ...] = ()
+    # The rest is what `fit` adds for later use.
+    k: int | None = None
+    n_labels: int = 0
+    calibration: Calibration = field(default_factory=Calibration)
+    exemplars: Exemplars | None = None
+    usual_gaps: GapCounts | None = None  # among the training rows
+    substitutes: tuple["Model", ...] = ()  # for rows that lack context, and for other tasks
+    reading: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def method(self) -> str:
@@ -44,22 +86,13 @@ class Model(Summarised):
 
     @property
     def components(self) -> Floats:
-        """An L with LᵀL = M."""
         if not self.is_linear:
             raise InputError(f"{self.recipe.method.title} is not a matrix, so it has no M.")
         return np.eye(len(self.column_names)) if self.learner is None else self.learner.components_
 
     @property
     def metric(self) -> Floats:
-        """M, on `column_names`."""
         return self.components.T @ self.components
-
-    @property
-    def roles(self) -> dict[str, str]:
-        """The `roles` with which `load` reads new files' columns as they were fitted."""
-        encoder = self.pipeline.encoder
-        kinds = {"feature": encoder.numeric_, "category": encoder.categories_}
-        return {column: role for role, columns in kinds.items() for column in columns}
 
     def embed(self, columns: Floats) -> Floats:
         """The points of rows that have been through the pipeline."""
@@ -71,16 +104,120 @@ class Model(Summarised):
         return np.asarray(points.toarray() if hasattr(points, "toarray") else points, dtype=float)
 
     @single_blas_thread()
-    def transform(self, data: Dataset) -> Floats:
-        """Embed a whole data set, old or new. Context comes from its own links and known labels."""
-        if not len(data):
-            raise InputError("The data set has no rows.")
+    def transform(self, data: Dataset, known: Dataset | None = None) -> Floats:
+        """Embed the rows of `data`, old or new, in one space.
+
+        Context comes from the links and labels of `data`, and of `known`: earlier rows that the
+        new ones may link to. A row that lacks such context is placed by what it has.
+        """
+        data, rows = self._among(data, known)
+        points, is_blank = self._points(data), data.codes[rows] == UNKNOWN
+        for some in (rows[is_blank], rows[~is_blank]):
+            for model, own in self._models_for(data, some):
+                if model is not self and model.exemplars and model.exemplars.anchors is not None:
+                    points[own] = model.exemplars.carry_over(model._points(data)[own])
+        return points[rows]
+
+    @single_blas_thread()
+    def predict(
+        self, data: Dataset, known: Dataset | None = None, k: int | None = None
+    ) -> pd.DataFrame:
+        """`id`, `label` and `confidence` for each blank label of `data`.
+
+        The labelled rows of `data` and of `known` vote. If there are far fewer than the model was
+        fitted on, its own means of each class vote in their place.
+        """
+        k, is_stand_in = self.recipe.but(k=k).k, is_placeholder(data)
+        data, rows = self._among(data, known)
+        rows = rows[~is_stand_in | (rows >= len(known or ()))]  # links may name rows of `known`
+        blanks = rows[data.codes[rows] == UNKNOWN]
+        kinds = self._tasks(data, blanks) if self.target else self._models_for(data, blanks)
+        parts = [model._answer(data, own, k) for model, own in kinds]
+        return prediction_table(data, parts).reset_index(drop=True)
+
+    def _points(self, data: Dataset) -> Floats:
         return self.embed(self.pipeline.transform(data))
 
+    def _among(self, data: Dataset, known: Dataset | None) -> tuple[Dataset, Ints]:
+        """One data set with every relation that the model needs, and `data`'s rows in it."""
+        if not len(data):
+            raise InputError("The data set has no rows.")
+        rows: Ints = np.arange(len(data))
+        if known is not None:
+            data, rows = join(known, data), joined_rows(known, data)
+        if self.usual_gaps and isinstance(data, RelationalData):
+            missing = [name for name in self.usual_gaps.names if name not in data.relations]
+            others = [
+                n for n, r in data.relations.items() if n not in self.usual_gaps.names and r.size
+            ]
+            if missing and others:
+                raise InputError(
+                    f"The data lacks the relation {missing[0]!r}, which the model needs, and has "
+                    f"{others[0]!r}, which it does not know. Rename that, or leave it out."
+                )
+            empty = Links(sparse.csr_array((len(data), len(data))), directed=False)
+            data = replace(data, relations=dict.fromkeys(missing, empty) | data.relations)
+        elif self.pipeline.uses_labels and not len(labelled_rows(data.codes)):
+            raise InputError(
+                "This model places rows by their neighbours' labels, and the data has none. Give "
+                "labelled rows too, or fit it again: a model of this release does without."
+            )
+        return data, rows
+
+    def _models_for(self, data: Dataset, rows: Ints) -> Iterator[tuple["Model", Ints]]:
+        """Each kind of row, with the model that does without what it lacks."""
+        if not len(rows):
+            return
+        if not (self.usual_gaps and isinstance(data, RelationalData)):
+            yield self, rows
+            return
+        gaps = Gaps.of({name: data.relations[name] for name in self.usual_gaps.names}, data.codes)
+        for lack, own in gaps.lacks(rows, self.usual_gaps).items():
+            able = [model for model in self.substitutes if model.lack.stands_in_for(lack)]
+            yield min(able, key=lambda model: model.lack.extent, default=self), own
+
+    def _tasks(self, data: Dataset, rows: Ints) -> Iterator[tuple["Model", Ints]]:
+        models = {model.target: model for model in (*self.substitutes, self)}
+        tasks = data.tasks[rows] if isinstance(data, TaskData) else np.full(len(rows), self.target)
+        for task in dict.fromkeys(tasks):
+            if task not in models:
+                raise InputError(
+                    f"This model is for the task {self.target!r}, and cannot predict {task!r}. "
+                    f"Fit one with target={task!r}."
+                )
+            yield models[task], rows[tasks == task]
+
+    def _answer(self, data: Dataset, rows: Ints, k: int | None) -> Answers:
+        voters, kind = labelled_rows(data.codes), self.target or str(self.lack)
+        if self.target and isinstance(data, TaskData):
+            own = voters[data.tasks[voters] == self.target]
+            voters = voters if self.lack.labels else own  # a task without labels takes all tasks'
+        points, means = self._points(data), self.exemplars
+        classes = {data.classes[code] for code in np.unique(data.codes[voters])}
+        is_short = 2 * len(voters) < self.n_labels and classes <= set(self.classes)
+        if is_short and means and len(means.codes):
+            ballot = means.classify(points[rows], k)
+            return Answers(kind, rows, ballot, self.classes, k or means.k, means.calibration)
+        if len(classes) < 2:
+            raise InputError(
+                "The model knows no classes to choose from. Give labelled rows of at least two, "
+                "in the data or as `known`."
+            )
+        voters = voters[np.argsort(data.keys[voters])]
+        k = k or (self.k if len(voters) >= self.n_labels else self.recipe.k)
+        k = k or choose_k(points[voters[:MAX_REFERENCE]], data.codes[voters], data.keys[voters])
+        ballot = vote(points[voters], data.codes[voters], points[rows], k)
+        return Answers(kind, rows, ballot, data.classes, k, self.calibration)
+
     def _summary(self) -> dict[str, str]:
-        settings = ", ".join(f"{n}={v!r}" for n, v in self.settings.items() if v is not None)
-        return {
+        settings = self.settings | {"k": self.k, "target": self.target}
+        lines = {
             "Model": self.recipe.method.title,
-            "Settings": settings,
+            "Settings": ", ".join(f"{n}={v!r}" for n, v in settings.items() if v is not None),
             "Columns": self._listed(self.column_names),
+            "Classes": self._listed(self.classes),
         }
+        checked = [m for m in (self, *self.substitutes) if m.calibration.n_checked]
+        checked = [m for m in checked if not m.lack.relations][:4]
+        figures = (f"{m.calibration.accuracy:.1%} on {m.target or m.lack}" for m in checked)
+        return lines | ({"Held out": "; ".join(figures)} if checked else {})

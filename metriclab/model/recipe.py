@@ -24,13 +24,13 @@ class Recipe:
     transfer: bool  # the columns are then the same for all tasks, and are not planned here
     plan: ColumnPlan
     parameters: tuple[tuple[str, Any], ...]  # None where the default depends on the data
-    k: int = K
+    k: int | None = None  # None follows the labels
 
     @classmethod
     def usual(cls, method: Method, preset: str, seed: int, transfer: bool) -> "Recipe":
         plan = PLANS[preset] if method.takes_context and not transfer else ColumnPlan()
         values = tuple((name, p.usual(preset)) for name, p in method.declared(transfer).items())
-        return cls(method, preset, seed, transfer, plan, values)
+        return cls(method, preset, seed, transfer, plan, values, K if preset == "paper" else None)
 
     @property
     def declared(self) -> dict[str, Parameter]:
@@ -61,12 +61,14 @@ class Recipe:
             (name, None if new[name] is None else parameter.checked(new[name]))
             for name, parameter in self.declared.items()
         )
-        if not isinstance(new["k"], Integral) or int(new["k"]) < 1:
+        if new["k"] is not None and (not isinstance(new["k"], Integral) or int(new["k"]) < 1):
             raise InputError(f"k must be a whole number, 1 or more, not {new['k']!r}.")
         plan = self.plan
         if self.plans_columns:
             plan = ColumnPlan(names_among("blocks", new["blocks"]), bool(new["weighted"]))
-        return replace(self, plan=plan, parameters=values, k=int(new["k"]))
+        return replace(
+            self, plan=plan, parameters=values, k=None if new["k"] is None else int(new["k"])
+        )
 
     def values(self, facts: Facts) -> Values:
         """The parameters, with the defaults that depend on the data filled in."""

@@ -27,8 +27,9 @@ VANISHED = 1e-6  # a mean squared distance, where the margin is 1
 def train(evidence: Evidence, recipe: Recipe, start: Embedding | None = None) -> Embedding:
     """`start` warm-starts a preview, which is looser and not repeatable."""
     columns, learner, seconds = evidence.columns(recipe.columns), None, 0.0
-    if recipe.learns:
-        if not columns.covariance.any():
+    is_blind = not columns.covariance.any()
+    if recipe.learns and not (is_blind and evidence.lack.links):  # then the largest class wins
+        if is_blind:
             raise InputError(
                 "No feature tells one row from another, so there is no metric to learn."
             )
@@ -43,7 +44,7 @@ def train(evidence: Evidence, recipe: Recipe, start: Embedding | None = None) ->
         seconds = time.perf_counter() - started
         _check_not_vanished(learner, columns)
     target = evidence.tasks.target_name if evidence.tasks else None
-    model = Model(recipe, columns.pipeline, learner, target)
+    model = Model(recipe, columns.pipeline, learner, target, evidence.lack, evidence.classes)
     return Embedding(model, evidence, columns, seconds)
 
 

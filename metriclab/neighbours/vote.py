@@ -9,22 +9,21 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from metriclab.arrays import Floats, Ints
+from metriclab.arrays import Bools, Floats, Ints
 from metriclab.neighbours.search import distinct_rows, nearest
 from metriclab.threads import single_blas_thread
 
 K = 5
 TIE = 1e-9  # squared distances this close, relatively, are equal
+CONSULTED = 16  # the fewest neighbours that say how sure a vote is
+CELLS_AT_ONCE = 2**21
 
 
 @dataclass(frozen=True, eq=False)
 class Ballot:
-    shares: Floats  # (queries, classes), the share of the votes
     winners: Ints
-
-    @property
-    def confidence(self) -> Floats:
-        return self.shares.max(axis=1)
+    share: Floats  # the winner's, of the votes
+    signs: Floats  # of how sure the vote is, a row for each query; see `calibration`
 
 
 @single_blas_thread()
@@ -36,33 +35,80 @@ def vote(reference: Floats, codes: Ints, queries: Floats, k: int = K) -> Ballot:
     counts = sparse.csr_array((np.ones(len(codes)), (point_of_row, codes)))
     sizes = np.bincount(point_of_row)
     firsts, query_of_row = distinct_rows(queries)
-    queries = queries[firsts]
-    floor = 1e-9 * TIE * reference.var(axis=0).sum()
-    votes = np.zeros((len(queries), counts.shape[1]))
-    winners = np.zeros(len(queries), dtype=np.intp)
+    floor = 1e-9 * TIE * points[:: 1 + len(points) // 5000].var(axis=0).sum()
     precedence = _precedence(reference, codes)
-    waiting, reach = np.arange(len(queries)), k + 1
-    while len(waiting):
-        rows, distances = nearest(queries[waiting], points, reach)
-        kth = (np.cumsum(sizes[rows], axis=1) >= k).argmax(axis=1)
-        limit = np.take_along_axis(distances, kth[:, None], axis=1)
-        tied = np.abs(distances - limit) <= TIE * limit + floor
-        inside = (distances < limit) & ~tied
-        remaining = k - (sizes[rows] * inside).sum(axis=1, keepdims=True)
-        weights = inside + tied * remaining / (sizes[rows] * tied).sum(axis=1, keepdims=True)
+    winners, share = np.zeros(len(firsts), dtype=np.intp), np.zeros(len(firsts))
+    signs = np.zeros((len(firsts), 3))
+    first_reach = max(k + 1, CONSULTED)
+    batches = [(np.arange(len(firsts)), first_reach)]
+    while batches:
+        waiting, reach = batches.pop()
+        if len(waiting) > 1 and len(waiting) * reach > CELLS_AT_ONCE:
+            batches += [(half, reach) for half in np.array_split(waiting, 2)]
+            continue
+        rows, distances = nearest(queries[firsts[waiting]], points, reach)
+        weights, is_open = _weights(distances, sizes[rows], k, floor)
+        winners[waiting], votes = _tally(rows, distances, weights, counts, precedence, floor)
+        share[waiting] = votes / k
+        rows, distances = rows[:, :first_reach], distances[:, :first_reach]
+        own = counts[rows.ravel(), winners[waiting].repeat(rows.shape[1])].reshape(rows.shape)
+        signs[waiting] = _signs(distances, own, sizes[rows], votes, k)
+        if is_open.any() and reach < len(points):
+            batches.append((waiting[is_open], 4 * reach))
+    return Ballot(winners[query_of_row], share[query_of_row], signs[query_of_row])
 
-        voters = counts[rows[weights > 0]].tocoo()  # an entry for each class at each voting point
-        query = np.nonzero(weights)[0][voters.row]
-        tally = np.zeros((len(waiting), counts.shape[1]))
-        np.add.at(tally, (query, voters.col), voters.data * weights[weights > 0][voters.row])
-        closest = np.full(tally.shape, np.inf)
-        np.minimum.at(closest, (query, voters.col), distances[weights > 0][voters.row])
-        closest[tally < tally.max(axis=1, keepdims=True) - TIE] = np.inf
-        leading = closest <= closest.min(axis=1, keepdims=True) * (1 + TIE) + floor
-        votes[waiting], winners[waiting] = tally, (leading * precedence).argmax(axis=1)
-        # Where the last row found is still tied, more may be: look further.
-        waiting, reach = waiting[tied[:, -1] & (reach < len(points))], 4 * reach
-    return Ballot(votes[query_of_row] / k, winners[query_of_row])
+
+def _weights(distances: Floats, sizes: Ints, k: int, floor: float) -> tuple[Floats, Bools]:
+    """The vote of each row at each point, and whether points beyond the last may be tied too."""
+    kth = (np.cumsum(sizes, axis=1) >= k).argmax(axis=1)
+    limit = np.take_along_axis(distances, kth[:, None], axis=1)
+    tied = np.abs(distances - limit) <= TIE * limit + floor
+    inside = (distances < limit) & ~tied
+    remaining = k - (sizes * inside).sum(axis=1, keepdims=True)
+    return inside + tied * remaining / (sizes * tied).sum(axis=1, keepdims=True), tied[:, -1]
+
+
+def _tally(
+    rows: Ints,
+    distances: Floats,
+    weights: Floats,
+    counts: sparse.csr_array,
+    precedence: Ints,
+    floor: float,
+) -> tuple[Ints, Floats]:
+    """Each query's winner and its votes. Only the classes that get a vote take any room."""
+    is_voting, n_classes = weights > 0, counts.shape[1]
+    voters = counts[rows[is_voting]].tocoo()  # an entry for each class at each voting point
+    cells = np.nonzero(is_voting)[0][voters.row] * n_classes + voters.col
+    cells, nearest_voter, cell_of_voter = np.unique(cells, return_index=True, return_inverse=True)
+    votes = np.bincount(cell_of_voter, voters.data * weights[is_voting][voters.row])
+    query, classes = np.divmod(cells, n_classes)
+    starts = np.searchsorted(query, np.arange(len(rows)))
+    most = np.maximum.reduceat(votes, starts)
+    closest = np.where(
+        votes < most[query] - TIE, np.inf, distances[is_voting][voters.row[nearest_voter]]
+    )
+    is_leading = closest <= np.minimum.reduceat(closest, starts)[query] * (1 + TIE) + floor
+    ranks = np.maximum.reduceat(is_leading * precedence[classes], starts)
+    return np.argsort(precedence)[ranks - 1], most
+
+
+def _signs(distances: Floats, own: Floats, sizes: Ints, votes: Floats, k: int) -> Floats:
+    """The winner's log odds among the votes, and among more neighbours weighed by their rank; and
+    how much nearer its first row is than the first row of another class."""
+    fading = 1 / (2 + np.cumsum(sizes, axis=1) - sizes / 2)
+    ours, theirs = np.vecdot(own, fading), np.vecdot(sizes - own, fading)
+    near, far = (
+        np.sqrt(np.where(present > 0, distances, distances[:, -1:]).min(axis=1))
+        for present in (own, sizes - own)
+    )
+    return np.column_stack(
+        [
+            np.log((votes + 1) / (k - votes + 1)),
+            np.log((ours + 0.1) / (theirs + 0.1)),
+            4 * (far - near) / np.maximum(far + near, 1e-300),
+        ]
+    )
 
 
 def _precedence(reference: Floats, codes: Ints) -> Ints:

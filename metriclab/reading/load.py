@@ -32,6 +32,7 @@ def load(
     unknown_ids: str | None = None,
     like: Mapping[str, Any] | None = None,
     known: Dataset | None = None,
+    joined: bool = True,
 ) -> RelationalData | TaskData:
     """Read a data set. Whatever is not given is guessed, and the result's `notes` say how.
 
@@ -53,6 +54,7 @@ def load(
         like: The `reading` of an earlier data set, to read new files in the same way.
         known: An earlier data set, whose ids and groups the new rows may refer to. The result
             holds its rows in their places, followed by the new ones.
+        joined: False for the new rows alone, with an empty row for each old id that they name.
 
     Raises:
         InputError: Naming the file, the row or column, and the remedy; or asking a question that
@@ -87,7 +89,7 @@ def load(
     data = assemble(schema, options, like if "tables" in like else None, known)
     del tables, schema
     pa.default_memory_pool().release_unused()  # Arrow would keep the memory that held the text
-    return data if known is None else join(known, data)
+    return join(known, data) if known is not None and joined else data
 
 
 def _with_earlier_roles(options: Options, like: Mapping[str, Any], tables: list[Table]) -> Options:

@@ -4,9 +4,11 @@ import socket
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
 
+import metriclab
 from metriclab.cli import main
 from metriclab.locations import SAMPLE_FOLDER
 
@@ -43,23 +45,69 @@ def test_evaluate_prints_json(capsys, arguments, methods):
     )
 
 
-def test_predict_fit_and_transform(tmp_path):
+def run(*arguments):
+    main(list(map(str, arguments)))
+
+
+def test_predict_says_how_far_to_trust_it(tmp_path, capsys):
     folder = shutil.copytree(COUNTRIES, tmp_path / "data")
     entities = pd.read_csv(folder / "entities.csv")
-    entities.assign(label=entities["label"].mask(entities["id"] == "DEU")).to_csv(
-        folder / "entities.csv", index=False
+    blanked = entities.assign(label=entities["label"].mask(entities["id"] == "DEU"))
+    blanked.to_csv(folder / "entities.csv", index=False)
+    run("predict", folder, "--no-tune", "--k", 3, "--out", tmp_path / "p.csv")
+    [[name, label, confidence]] = pd.read_csv(tmp_path / "p.csv").to_numpy()
+    assert (name, label) == ("DEU", "europe_central_asia") and 0.8 < confidence < 1
+    assert "to be right (k = 3)" in capsys.readouterr().err
+
+
+def test_a_model_reads_files_as_they_were_read_when_it_was_fitted(tmp_path):
+    roles = {"income": "label"}
+    run(
+        "fit",
+        COUNTRIES,
+        "--role",
+        "income=label",
+        "--bins",
+        3,
+        "--no-tune",
+        "--out",
+        tmp_path / "m",
     )
-    main(["predict", str(folder), "--out", str(tmp_path / "p.csv")])
-    assert pd.read_csv(tmp_path / "p.csv").to_dict("records") == [
-        {"id": "DEU", "label": "europe_central_asia", "confidence": 1}
-    ]
-    main(["fit", str(folder), "--no-tune", "--out", str(tmp_path / "m.npz")])
-    entities.drop(columns="label").to_csv(folder / "entities.csv", index=False)
-    main(["transform", str(tmp_path / "m.npz"), str(folder), "--out", str(tmp_path / "e.csv")])
-    embedding = pd.read_csv(tmp_path / "e.csv")
-    assert (
-        embedding[["id", "name"]].equals(entities[["id", "name"]]) and embedding["dim_1"].std() > 0
-    )
+    run("transform", tmp_path / "m", COUNTRIES, "--out", tmp_path / "e.csv")
+    data = metriclab.load(COUNTRIES, roles=roles, bins=3)
+    embedding = pd.read_csv(tmp_path / "e.csv", keep_default_na=False)
+    assert embedding["id"].tolist() == data.ids.tolist()
+    expected = metriclab.fit(data, tune=False).transform(data)
+    np.testing.assert_allclose(embedding.filter(like="dim_"), expected, atol=1e-5)
+
+
+def test_a_model_predicts_new_rows_that_link_to_known_ones(tmp_path):
+    entities, links = (pd.read_csv(f"{COUNTRIES}/{name}.csv") for name in ("entities", "relations"))
+    new = entities[::5]
+    touches_new = links["source"].isin(new["id"]) | links["target"].isin(new["id"])
+    parts = {
+        "old": (entities.drop(new.index), ~touches_new),
+        "new": (new.drop(columns="label"), touches_new),
+    }
+    for name, (rows, is_listed) in parts.items():
+        (tmp_path / name).mkdir()
+        rows.to_csv(tmp_path / name / "entities.csv", index=False)
+        links[is_listed].to_csv(tmp_path / name / "relations.csv", index=False)
+    run("fit", tmp_path / "old", "--no-tune", "--out", tmp_path / "m")
+    known = "--known", tmp_path / "old", "--out", tmp_path / "out.csv"
+    run("predict", tmp_path / "new", "--model", tmp_path / "m", *known)
+    table = pd.read_csv(tmp_path / "out.csv")
+    assert table["id"].tolist() == new["id"].tolist()
+    assert np.mean(table["label"] == new["label"].to_numpy()) > 0.7
+    run("transform", tmp_path / "m", tmp_path / "new", *known)
+    assert pd.read_csv(tmp_path / "out.csv")["id"].tolist() == new["id"].tolist()
+
+
+def test_hidden_links_are_ranked_beside_common_neighbours(capsys):
+    run("evaluate", COUNTRIES, "--holdout", "links", "--json")
+    records = json.loads(capsys.readouterr().out)
+    assert [r["method"] for r in records] == ["common_neighbours", "euclidean", "context", "mrml"]
+    assert records[-1]["auc"] > records[1]["auc"] + 0.1 and records[-1]["hits_at_10"] > 0.3
 
 
 @pytest.mark.parametrize(
@@ -67,7 +115,7 @@ def test_predict_fit_and_transform(tmp_path):
     [
         (["evaluate", "nowhere"], "nowhere"),
         (["evaluate", COUNTRIES, "--method", "tml"], "does not apply"),
-        (["evaluate", COUNTRIES, "--labels", "5"], "data set of tasks"),
+        (["evaluate", COUNTRIES, "--target", "a"], "target does not apply"),
         (["evaluate", COUNTRIES, "--seed", "-1"], "seed"),
         (["evaluate", COUNTRIES, "--jobs", "0"], "jobs"),
         (["evaluate", PENGUINS, "--target", "Emperor"], "Emperor"),
@@ -78,6 +126,9 @@ def test_predict_fit_and_transform(tmp_path):
             ["transform", f"{COUNTRIES}/entities.csv", COUNTRIES, "--out", "e.csv"],
             "not a metriclab model",
         ),
+        (["evaluate", COUNTRIES, "--groups", "artist"], "artist"),
+        (["evaluate", COUNTRIES, "--k", "0"], "k must"),
+        (["evaluate", PENGUINS, "--holdout", "links"], "holdout does not apply"),
         (["app", "nowhere"], "nowhere"),
     ],
 )

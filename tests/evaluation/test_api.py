@@ -76,7 +76,7 @@ def test_blank_labels_are_predicted(countries, planted):
         table = metriclab.predict(replace(data, codes=hide(data.codes, blank)), tune=False)
         assert table["id"].tolist() == data.ids[blank].tolist()
         assert np.mean(table["label"] == data.labels[blank]) >= 0.75
-        assert table["confidence"].between(0.2, 1).all()
+        assert table["confidence"].between(0, 1).all()
 
 
 def test_the_relation_table_tells_helpful_from_useless(teaching):
@@ -194,7 +194,7 @@ class TestAwkwardData:
     )
     def test_the_cause_is_named(self, countries, codes, cause):
         with pytest.raises(metriclab.InputError, match=cause):
-            metriclab.evaluate(replace(countries, codes=np.array(codes)))
+            metriclab.evaluate(replace(countries, codes=np.array(codes)), holdout="labels")
 
     def test_a_vanished_metric_is_reported_not_scored(self, countries):
         [result] = metriclab.evaluate(countries, ["mrml"], "paper", lam=1e12)

@@ -10,13 +10,13 @@ from metriclab.model.training import train
 
 
 def outcome(job):
-    evidence = job.evidence(0)
+    evidence = job.evidence(0).cases[0]
     tuned = Tuner(evidence)(job.recipe())
     embedding = train(evidence, tuned)
     return (
         tuned,
         embedding.model.metric.tolist(),
-        embedding.classify(job.held_out[0]).shares.tolist(),
+        embedding.classify(job.held_out[0]).signs.tolist(),
     )
 
 
@@ -64,3 +64,26 @@ def test_random_labels_score_at_chance(countries):
     codes = np.random.default_rng(0).permutation(len(countries)) % 2
     results = metriclab.evaluate(replace(countries, codes=codes, classes=("a", "b")))
     assert all(abs(result.accuracy - 0.5) < 0.11 for result in results)  # three standard errors
+
+
+@pytest.mark.parametrize(
+    "settings", [{"holdout": "entities"}, {"holdout": "entities", "n_labels": 18}]
+)
+def test_the_links_of_new_rows_change_nothing_that_is_learned(countries, settings):
+    job = job_of(countries).but(**settings)
+    held, border = job.held_out[0], countries.relations["border"]
+    rewired = border.cut(np.isin(np.arange(187), held) * np.arange(1, 188)).matrix.tolil()
+    rewired[held, held[::-1] // 2] = 1
+    relations = countries.relations | {"border": metriclab.Links.from_matrix(rewired, False)}
+    assert outcome(job) == outcome(job_of(replace(countries, relations=relations)).but(**settings))
+
+
+def test_hidden_links_change_nothing_that_is_learned(countries):
+    job = job_of(countries).but(holdout="links")
+    left = job.evidence(0).relations
+    assert all(left[name].size < relation.size for name, relation in countries.relations.items())
+    never_there = job_of(replace(countries, relations=left, codes=np.full(187, -1)))
+    learned = [
+        train(e, job.recipe()).points() for e in (job.evidence(0), never_there.evidence(None))
+    ]
+    np.testing.assert_array_equal(*learned)

@@ -10,15 +10,9 @@ from metriclab.data.labels import hide
 from metriclab.evaluation.request import job_of
 from metriclab.model.training import train
 from metriclab.neighbours.vote import vote
+from tests.rows import take
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
-
-
-def first_rows(data, n):
-    rows = np.arange(n)
-    relations = {name: relation.among(rows) for name, relation in data.relations.items()}
-    parts = {name: getattr(data, name)[:n] for name in ("ids", "names", "features", "codes")}
-    return replace(data, **parts, relations=relations)
 
 
 @pytest.mark.parametrize(
@@ -41,7 +35,7 @@ def test_a_saved_model_reproduces_the_embedding(tmp_path, sample, method, preset
 
 
 def test_new_linked_entities_land_among_their_class(countries):
-    model = metriclab.fit(first_rows(countries, 150), tune=False)
+    model = metriclab.fit(take(countries, np.arange(150)), tune=False)
     embedding = model.transform(
         replace(countries, codes=hide(countries.codes, np.arange(150, 187)))
     )
@@ -66,7 +60,7 @@ def test_what_the_data_lacks_is_named(countries):
     with pytest.raises(metriclab.InputError, match="'income'"):
         model.transform(replace(countries, features=countries.features.drop(columns="income")))
     with pytest.raises(metriclab.InputError, match="'border'"):
-        model.transform(replace(countries, relations={}))
+        model.transform(replace(countries, relations={"bordr": countries.relations["border"]}))
 
 
 @pytest.mark.parametrize(

@@ -14,13 +14,13 @@ def test_without_ties_it_is_scikit_learns():
     rng = np.random.default_rng(0)
     X, y, queries = rng.normal(size=(900, 4)), rng.integers(3, size=900), rng.normal(size=(50, 4))
     np.testing.assert_allclose(
-        vote(X, y, queries).shares, KNeighborsClassifier().fit(X, y).predict_proba(queries)
+        vote(X, y, queries).share, KNeighborsClassifier().fit(X, y).predict_proba(queries).max(1)
     )
 
 
 def test_rows_tied_at_the_kth_distance_share_the_remaining_votes():
     ballot = on_a_line([1, 2, 2, -2, -2, 9], [0, 0, 1, 1, 1, 0], k=3)
-    np.testing.assert_allclose(ballot.shares * 3, [[1 + 2 / 4, 6 / 4]])
+    np.testing.assert_allclose(ballot.share * 3, [3 * 2 / 4])
 
 
 def test_a_tied_vote_goes_to_the_nearer_class_then_the_more_frequent():
@@ -36,6 +36,5 @@ def test_order_and_class_names_make_no_difference(seed, k, n):
     X[:3, 0], y = [7, 8, 9], np.r_[0, 1, 2, rng.integers(3, size=n - 3)]
     order, renamed = rng.permutation(n), rng.permutation(3)
     first, second = vote(X, y, queries, k), vote(X[order], renamed[y][order], queries, k)
-    np.testing.assert_allclose(first.shares, second.shares[:, renamed])
-    np.testing.assert_allclose(first.shares.sum(axis=1), 1)
+    np.testing.assert_allclose(first.share, second.share)
     np.testing.assert_array_equal(renamed[first.winners], second.winners)

@@ -139,6 +139,18 @@ def accuracy_curves(
     )
 
 
+def reliability_figure(parts: Sequence[Mapping[str, Any]]) -> Figure:
+    """Confidence against the share that was right, for the commonest kinds of predicted row."""
+    traces = [line("exact", [0, 1], [0, 1], GREY, showlegend=False, hoverinfo="skip")]
+    for place, part in enumerate(sorted(parts, key=lambda part: -part["rows"])[:6]):
+        confidence, right = np.array(part["curve"]).T
+        name = plain(shortened(part["kind"], 60))
+        traces.append(line(name, confidence, right, class_colour(place), mode="lines+markers"))
+    shares = {"tickformat": ".0%", "range": [0, 1.03]}
+    axes = {"xaxis": axis("confidence", **shares), "yaxis": axis("share right", **shares)}
+    return figure(traces, "Can the confidence be trusted?", 380, showlegend=True, **axes)
+
+
 def gain_figure(results: Sequence[Result]) -> Figure:
     """Each method's paired difference from the first, with its interval."""
     gains, margins = 100 * np.array([result.gain_over(results[0]) for result in results]).T

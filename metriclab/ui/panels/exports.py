@@ -1,50 +1,69 @@
 """The tabs that take results away."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import pandas as pd
 import streamlit as st
 
 from metriclab.arrays import Floats
 from metriclab.data.labels import UNKNOWN
-from metriclab.data.writing import csv_bytes
-from metriclab.evaluation.api import predictions
+from metriclab.data.writing import table_bytes
+from metriclab.evaluation.fitting import Fitting
+from metriclab.evaluation.transfer import TaskJob
 from metriclab.explore.before_after import BeforeAfter
 from metriclab.explore.experiment import Experiment
-from metriclab.explore.figures.curves import convergence_figure
+from metriclab.explore.figures.curves import convergence_figure, reliability_figure
 from metriclab.explore.figures.matrices import metric_figure, omega_figure
 from metriclab.explore.figures.report import html_report, python_snippet
-from metriclab.model.embedding import Embedding, embedding_table
+from metriclab.model.embedding import embedding_table
 from metriclab.model.file import model_bytes
-from metriclab.model.training import train
+from metriclab.model.predictions import expectation
+from metriclab.phrases import counted
+from metriclab.solvers.omega import correlation_form
+from metriclab.ui.widgets.live import chart
 
 MAX_TABLE_ROWS = 10_000
 
 
 def show_predictions(pair: BeforeAfter) -> None:
-    workspace, job = pair.workspace, pair.experiment.job
-    if not (workspace.data.codes[job.rows] == UNKNOWN).any():
+    workspace, fitting = pair.workspace, _fitting(pair, every_task=True)
+    if not (workspace.data.codes == UNKNOWN).any():
         st.info(
             "Every row has a label, so there is none to predict. Leave labels blank in your file."
         )
         return
     with st.spinner("Predicting…"):
-        table = workspace.extras(
-            ("predictions", pair.experiment),
-            lambda: predictions(job, _with_all_labels(pair)),
+        table = workspace.extras(("predictions", fitting), fitting.predictions)
+    st.markdown(f"**{counted(len(table), 'blank label')}.** {expectation(table)}")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        suffix = _format_choice("predictions")
+        _download(
+            "Download predictions",
+            f"predictions{suffix}",
+            lambda: table_bytes(_named(pair, table), suffix),
         )
-    _download("Download predictions", "predictions.csv", lambda: csv_bytes(_named(pair, table)))
-    st.caption(
-        "Trained on every known label, at the present settings. Confidence is the share of the "
-        "votes."
-    )
-    st.dataframe(_named(pair, table.head(MAX_TABLE_ROWS)), hide_index=True)
+    listed, checked = st.columns([3, 2])
+    with listed:
+        st.dataframe(_named(pair, table.head(MAX_TABLE_ROWS)), hide_index=True)
+        cut = f"The first {MAX_TABLE_ROWS:,} are shown; the download has all. "
+        numbered = "Your table has no ids, so `id` counts its rows from 0, below the header. "
+        st.caption(
+            cut * (len(table) > MAX_TABLE_ROWS)
+            + numbered * bool(workspace.data.reading.get("numbered"))
+            + "Trained on every known label, at the present settings. Confidence is the "
+            "probability that the label is right."
+        )
+    if parts := [part for part in table.attrs["parts"] if part["curve"]]:
+        with checked:
+            chart("reliability", reliability_figure(parts))
+            st.caption("Held-out rows by quartile of confidence. On the diagonal, it is exact.")
 
 
 def show_exports(pair: BeforeAfter, sides: Sequence[Experiment]) -> None:
     workspace, after, learner = pair.workspace, pair.after, pair.after.model.learner
     snippet = python_snippet(workspace.load_call, sides, workspace.relations_are_tasks)
-    rows = pair.experiment.job.rows
+    data, rows = workspace.data, pair.experiment.job.rows
 
     def report() -> bytes:
         figures = [
@@ -58,35 +77,49 @@ def show_exports(pair: BeforeAfter, sides: Sequence[Experiment]) -> None:
         scores = [] if workspace.is_unlabelled else [(one, workspace.result(one)) for one in sides]
         return html_report(workspace.title, scores, figures, snippet).encode()
 
-    with st.container(horizontal=True):
-        _download(
-            "Embedding",
-            "embedding.csv",
-            lambda: csv_bytes(embedding_table(workspace.data, after.points(rows), rows)),
+    tables = {"Embedding": ("embedding", lambda: embedding_table(data, after.points(rows), rows))}
+    if after.model.is_linear:
+        tables["Matrix M"] = "metric", lambda: _matrix(after.model.metric, after.columns.names)
+    if hasattr(learner, "omega_"):
+        correlations = correlation_form(learner.omega_)
+        tables["Ω as correlations"] = (
+            "omega_correlations",
+            lambda: _matrix(correlations, learner.tasks_),
         )
-        _download(
-            "Matrix M", "metric.csv", lambda: _matrix_csv(after.model.metric, after.columns.names)
-        )
-        if hasattr(learner, "omega_"):
-            _download(
-                "Matrix Ω",
-                "omega.csv",
-                lambda: _matrix_csv(learner.omega_, learner.tasks_),
-            )
+        tables["Raw Ω"] = "omega_raw", lambda: _matrix(learner.omega_, learner.tasks_)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        suffix = _format_choice("exports")
+        for label, (name, table) in tables.items():
+            _download(label, name + suffix, partial(_table_file, table, suffix))
         _download("Report", "report.html", report)
         if not workspace.relations_are_tasks and "rescal" not in after.model.recipe.plan.blocks:
-            _download("Model", "model.npz", lambda: model_bytes(_with_all_labels(pair).model))
+            _download("Model", "model.npz", lambda: model_bytes(_fitting(pair).model()))
     st.caption(
         "The tables and the report are those of the plots above, learned with some labels held "
-        "out. "
-        "The model is trained on every known label, for `metriclab transform`. "
+        "out. The model is trained on every known label, for `metriclab predict` and `transform`. "
         "This Python gives the accuracies on this page:"
     )
     st.code(snippet, wrap_lines=True)
 
 
-def _with_all_labels(pair: BeforeAfter) -> Embedding:
-    return train(pair.experiment.job.evidence(None), pair.experiment.recipe)
+def _fitting(pair: BeforeAfter, every_task: bool = False) -> Fitting:
+    """The present recipe on every known label, whatever the page holds out to score it."""
+    job = pair.experiment.job.but(n_labels=None, holdout=None, groups=None, scarce=False)
+    if every_task and isinstance(job, TaskJob):
+        has_all = job.source_names == job.candidates
+        job = job.but(target=None, sources=None) if has_all else job
+    return Fitting(job, pair.experiment.recipe)
+
+
+def _format_choice(key: str) -> str:
+    return st.segmented_control(
+        "Format",
+        [".csv", ".xlsx", ".parquet"],
+        default=".csv",
+        required=True,
+        key=f"format_{key}",
+        label_visibility="collapsed",
+    )
 
 
 def _named(pair: BeforeAfter, table: pd.DataFrame) -> pd.DataFrame:
@@ -94,10 +127,14 @@ def _named(pair: BeforeAfter, table: pd.DataFrame) -> pd.DataFrame:
     return table if (names == table["id"]).all() else table.assign(name=names)
 
 
-def _matrix_csv(matrix: Floats, names: Sequence[str]) -> bytes:
+def _matrix(matrix: Floats, names: Sequence[str]) -> pd.DataFrame:
     table = pd.DataFrame(matrix, columns=names)
     table.insert(0, "name", names, allow_duplicates=True)
-    return csv_bytes(table)
+    return table
+
+
+def _table_file(table: Callable[[], pd.DataFrame], suffix: str) -> bytes:
+    return table_bytes(table(), suffix)
 
 
 def _download(label: str, name: str, content: Callable[[], bytes]) -> None:

@@ -84,7 +84,7 @@ def _show_neighbours(pair: BeforeAfter, when: str, embedding: Embedding, row: in
         embedding.points(np.array([row])),
         len(rows),
     )
-    winner, votes = data.classes[ballot.winners[0]], ballot.confidence[0] * len(rows)
+    winner, votes = data.classes[ballot.winners[0]], ballot.share[0] * len(rows)
     st.text(f"{when}: {winner} wins, with {votes:.2g} of {len(rows)} votes")
     if images := pixel_images(data.features, np.array([row, *rows])):
         st.image(images, caption=["selected", *(f"no. {rank + 1}" for rank in range(len(rows)))])

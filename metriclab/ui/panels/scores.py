@@ -36,16 +36,14 @@ def show_scores(workspace: Workspace, sides: Sequence[Experiment]) -> None:
                 gain,
                 delta_color="off" if margin else "normal",
                 delta_description=margin or None,
-                help=f"Held-out {side.recipe.k}-NN accuracy, ± its standard deviation over the "
-                "splits. Below it, the gain over the figure to its left.",
+                help=f"Held-out kNN accuracy with k = {result.k}, ± its standard deviation "
+                "over the splits. Below it, the gain over the figure to its left.",
             )
     if scored:
-        splits, rows = len(scored[0].splits), len(set(scored[0].pooled("rows")))
-        how = "label draws" if workspace.job.transfer else "folds"
         places[-1].metric(
             "Majority class",
             f"{scored[0].majority:.1%}",
-            delta_description=f"{splits} {how}, {rows:,} rows scored",
+            delta_description=scored[0].extent,
             help="The accuracy of always naming the largest class.",
         )
 

@@ -46,17 +46,23 @@ def preset_switch(state: PageState, job: Job, explanation: str) -> str:
         "Preset",
         ["auto", "paper"],
         "auto",
-        resets=["blocks", "weighted", *declared_parameters(job, every_method=True)],
+        resets=["k", "blocks", "weighted", *declared_parameters(job, every_method=True)],
         help=explanation,
         width="stretch",
     )
 
 
-def scoring_controls(state: PageState) -> dict[str, Any]:
+def scoring_controls(state: PageState, preset: str) -> dict[str, Any]:
     left, right = st.columns(2)
     return {
         "k": state.choice(
-            left.selectbox, "k", "k", range(1, 26), K, help="How many neighbours vote."
+            left.selectbox,
+            "k",
+            "k",
+            [*[None] * (preset == "auto"), *range(1, 101)],
+            None if preset == "auto" else K,
+            format_func=lambda k: str(k or "auto"),
+            help="How many neighbours vote. auto suits it to each metric, by training labels.",
         ),
         "seed": state.choice(
             right.selectbox,
@@ -83,10 +89,8 @@ def tune_button(
         disabled=job.preset == "paper" or workspace.is_unlabelled,
     ):
         bar, start = st.progress(0.0, "Tuning…"), job.recipe(**kept)
-        fixed = frozenset(kept)
-        tuned = Tuner(job.evidence(0), fixed, lambda done: bar.progress(0.2 * done, "Tuning…"))(
-            start
-        )
+        fixed, evidence = frozenset(kept), job.evidence(0).cases[0]
+        tuned = Tuner(evidence, fixed, lambda done: bar.progress(0.2 * done, "Tuning…"))(start)
         [nested] = score(
             job,
             [start],
@@ -94,7 +98,7 @@ def tune_button(
             fixed=fixed,
             progress=lambda done: bar.progress(0.2 + 0.8 * done, "Scoring the tuning itself…"),
         )
-        chosen = tuned.settings | tuned.values(job.evidence(0).facts(tuned.plan))
+        chosen = tuned.settings | tuned.values(evidence.facts(tuned.plan))
         state.set(**{name: chosen[name] for name in names})
         outcome = (
             nested.error or f"Nested score: **{nested.accuracy:.1%}** ± {100 * nested.std:.1f}."

@@ -45,7 +45,7 @@ def relational_controls(
             True,
             help="The learned metric starts from the labels' weights and mixes of the columns.",
         )
-        scoring = scoring_controls(state)
+        scoring = scoring_controls(state, preset)
     without = state.several("without", list(workspace.data.relations), ())
     opening = workspace.experiment(
         preset=preset, blocks=blocks, weighted=weighted, without=without, **scoring

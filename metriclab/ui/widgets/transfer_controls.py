@@ -57,7 +57,7 @@ def transfer_controls(
             for name, parameter in declared_parameters(job, every_method).items()
             if parameter.scale == "switch"
         }
-        scoring = scoring_controls(state)
+        scoring = scoring_controls(state, preset)
     job = job.but(preset=preset, sources=sources, **scoring)
     _ = job.held_out  # names the cause if the target cannot be scored
     # Never every label: all the draws would be one, and the spread a false zero.

@@ -1,0 +1,211 @@
+"""Learning from every known label, for predictions now or for a model that is used later."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from metriclab.arrays import Bools, Floats, Ints
+from metriclab.data.labels import UNKNOWN
+from metriclab.data.relations import Memberships
+from metriclab.errors import InputError
+from metriclab.evaluation.job import Job
+from metriclab.evaluation.transfer import TaskJob
+from metriclab.evaluation.tuning import Progress, Tuner
+from metriclab.evaluation.validation import VALIDATION_ROWS, held_out_folds
+from metriclab.learners.registry import METHODS
+from metriclab.model import exemplars
+from metriclab.model.embedding import Embedding
+from metriclab.model.evidence import Evidence
+from metriclab.model.exemplars import Exemplars
+from metriclab.model.folds import check_scorable, deal
+from metriclab.model.holdout import Holdout
+from metriclab.model.lack import NO_LABELS, NO_LINKS, NOTHING
+from metriclab.model.model import Model
+from metriclab.model.predictions import Answers, prediction_table
+from metriclab.model.recipe import Recipe
+from metriclab.model.training import train
+from metriclab.neighbours.calibration import Calibration
+from metriclab.neighbours.vote import Ballot
+from metriclab.threads import single_blas_thread
+
+EXEMPLAR_KS = (1, 3, 7)
+OWN_CALIBRATION = 200  # checked rows, below which a task shares the calibration of all tasks
+MAX_TUNED_TASKS = 3
+MAX_GROUP_SUBSTITUTES = 2
+
+
+@dataclass(frozen=True)
+class Fitting:
+    job: Job
+    recipe: Recipe
+    tune: bool = False
+    fixed: frozenset[str] = frozenset()  # settings that tuning leaves alone
+    progress: Progress | None = None
+
+    @single_blas_thread()
+    def predictions(self) -> pd.DataFrame:
+        """The table of `predict`, indexed by row."""
+        if not isinstance(self.job, TaskJob):
+            check_scorable(self.job.data.codes)
+        cases, parts = self._cases_of_blanks, []
+        for case, (recipe, check) in zip(cases, self._checked(cases), strict=True):
+            embedding = _train(case, recipe)
+            ballot, kind = embedding.classify(case.wanted), embedding.model.target or str(case.lack)
+            parts.append(
+                Answers(kind, case.wanted, ballot, case.classes, embedding.k, check.of_rows)
+            )
+        return prediction_table(self.job.data, parts)
+
+    @single_blas_thread()
+    def model(self) -> Model:
+        """A model for rows like the training rows, with substitutes for the other kinds."""
+        cases = {_kind(case): case for case in self._cases_of_blanks}
+        whole = self._evidence(self.job)
+        n_blank_cases = len(cases)
+        for case in (whole, *self._likely_cases(whole)):
+            cases.setdefault(_kind(case), case)
+        listed = list(cases.values())
+        checked = self._checked(listed[:n_blank_cases], True) + self._checked(
+            listed[n_blank_cases:], True
+        )
+        trained = {
+            kind: (_train(case, recipe), check)
+            for (kind, case), (recipe, check) in zip(cases.items(), checked, strict=True)
+        }
+        main, check = trained.pop(_kind(whole))
+        has_labels = len(whole.training_rows) > 0
+        usual = whole.gaps.among(whole.training_rows if has_labels else self.job.rows)
+        return replace(
+            _finished(main, check),
+            usual_gaps=usual if usual.names else None,
+            substitutes=tuple(_finished(*pair, main) for pair in trained.values()),
+            reading=self.job.data.reading,
+        )
+
+    @cached_property
+    def _cases_of_blanks(self) -> list[Evidence]:
+        """Each task with a blank label is the target in turn, unless the job names one."""
+        jobs = [self.job]
+        if isinstance(job := self.job, TaskJob) and job.target is None:
+            targets = sorted(set(job.data.tasks[job.data.codes == UNKNOWN]))
+            jobs = [job.aimed_at(target) for target in targets]
+        return [case for job in jobs if len(job.blanks) for case in self._evidence(job).cases]
+
+    @staticmethod
+    def _evidence(job: Job) -> Evidence:
+        codes = job.data.codes[job.rows]
+        if isinstance(job, TaskJob):
+            return job.evidence(None) if len(set(codes) - {UNKNOWN}) > 1 else job.pooled_evidence()
+        if not len(codes) or (codes != UNKNOWN).any():  # with no label at all, relations may teach
+            check_scorable(codes)
+        return job.evidence(None)
+
+    def _likely_cases(self, whole: Evidence) -> Iterator[Evidence]:
+        """The kinds of row that may come later: without links, without labelled neighbours, and in
+        new groups."""
+        rows, names = whole.training_rows, whole.gaps.names
+        if not (names and self.recipe.plan.blocks):
+            return
+        yield whole.lacking(NO_LINKS, rows, Holdout(severed=tuple(names)))
+        if not len(rows):
+            return
+        yield whole.lacking(NO_LABELS, rows, Holdout())
+        groups = [name for name in names if isinstance(whole.relations[name], Memberships)]
+        groups.sort(key=lambda name: -whole.relations[name].matrix.shape[1])
+        for name in groups[:MAX_GROUP_SUBSTITUTES]:
+            grouped = whole.lacking(NOTHING, rows, Holdout((name,)))
+            held = deal(whole.codes, grouped.units, whole.seed, "groups")[0]
+            lack = grouped.hiding(held).cases[0].lack
+            if lack.relations:
+                yield replace(grouped, lack=lack)
+
+    def _checked(
+        self, cases: Sequence[Evidence], with_exemplars: bool = False
+    ) -> list[tuple[Recipe, "_Check"]]:
+        """Each case's recipe, and how it does on held-out rows like those of the case."""
+        recipes = self._recipes(cases)
+        budget = VALIDATION_ROWS // (len(cases) if self.job.transfer and cases else 1)
+        checks = [_Check(c, r, budget, with_exemplars) for c, r in zip(cases, recipes, strict=True)]
+        if self.job.transfer and len(checks) > 1:
+            shared = _calibration([answers for check in checks for answers in check.by_rows])
+            for check in checks:
+                if check.of_rows.n_checked < OWN_CALIBRATION:
+                    check.of_rows = replace(check.of_rows, weights=shared.weights)
+        return list(zip(recipes, checks, strict=True))
+
+    def _recipes(self, cases: Sequence[Evidence]) -> list[Recipe]:
+        if not self.tune:
+            return [self.recipe] * len(cases)
+        if self.job.transfer and len(cases) > MAX_TUNED_TASKS:  # a typical task is tuned for all
+            typical = sorted(cases, key=lambda case: len(case.training_rows))[len(cases) // 2]
+            return self._recipes([typical]) * len(cases)
+        return [Tuner(case, self.fixed, self.progress)(self.recipe) for case in cases]
+
+
+class _Check:
+    """A recipe's answers for held-out labelled rows. Tuning did not see these folds."""
+
+    def __init__(self, case: Evidence, recipe: Recipe, budget: int, with_exemplars: bool) -> None:
+        self.by_rows: list[tuple[Floats, Bools]] = []
+        by_exemplars: dict[int, list[tuple[Floats, Bools]]] = {k: [] for k in EXEMPLAR_KS}
+        for evidence, rows, truth in held_out_folds(case, "checking", 10, budget):
+            try:
+                embedding = _train(evidence, recipe)
+            except InputError:  # too few labels are left to learn from
+                continue
+            self.by_rows.append(_marked(embedding.classify(rows), truth))
+            if with_exemplars and len((means := _exemplars(embedding)).codes):
+                points = embedding.points(rows)
+                for k, answers in by_exemplars.items():
+                    answers.append(_marked(means.classify(points, k), truth))
+        self.of_rows = _calibration(self.by_rows)
+        fitted = {k: _calibration(answers) for k, answers in by_exemplars.items()}
+        self.exemplar_k = max(fitted, key=lambda k: fitted[k].accuracy or 0)
+        self.of_exemplars = fitted[self.exemplar_k]
+
+
+def _kind(case: Evidence) -> object:
+    return case.tasks.target_name if case.tasks else case.lack
+
+
+def _train(case: Evidence, recipe: Recipe) -> Embedding:
+    """Where too little is left to learn from, a substitute measures plain distance."""
+    try:
+        return train(case, recipe)
+    except InputError:
+        if case.lack == NOTHING:
+            raise
+        return train(case, replace(recipe, method=METHODS["context"], parameters=()))
+
+
+def _marked(ballot: Ballot, truth: Ints) -> tuple[Floats, Bools]:
+    return ballot.signs, ballot.winners == truth
+
+
+def _calibration(answers: Sequence[tuple[Floats, Bools]]) -> Calibration:
+    if not answers:
+        return Calibration()
+    return Calibration.fit(np.vstack([a[0] for a in answers]), np.hstack([a[1] for a in answers]))
+
+
+def _exemplars(embedding: Embedding, main: Embedding | None = None) -> Exemplars:
+    evidence = embedding.evidence
+    rows = evidence.training_rows
+    rows = (rows if len(rows) else np.argsort(evidence.keys))[: exemplars.MAX_ROWS]
+    anchors = main.points(rows) if main and not evidence.tasks else None
+    return Exemplars.of(embedding.points(rows), evidence.codes[rows].clip(0), anchors)
+
+
+def _finished(embedding: Embedding, check: _Check, main: Embedding | None = None) -> Model:
+    means = replace(_exemplars(embedding, main), k=check.exemplar_k, calibration=check.of_exemplars)
+    n_labels = len(embedding.evidence.training_rows)
+    return replace(
+        embedding.model,
+        k=embedding.k if n_labels else None,
+        n_labels=n_labels,
+        calibration=check.of_rows,
+        exemplars=means if n_labels or main else None,
+    )

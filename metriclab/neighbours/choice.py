@@ -1,0 +1,54 @@
+"""Choosing k from the training labels, in the same way for every metric."""
+
+import numpy as np
+
+from metriclab.arrays import Floats, Ints
+
+CANDIDATES = np.array([1, 3, 5, 7, 10, 15, 21, 31, 45, 64])
+MAX_QUERIES = 600
+MAX_REFERENCE = 10_000
+
+
+def choose_k(points: Floats, codes: Ints, units: Ints) -> int:
+    """The k at which rows are best classified by the rows outside their own unit.
+
+    The rows come in random order, and the first are the sample.
+    """
+    classes = np.unique(codes, return_inverse=True)[1]
+    sizes, most = np.sort(np.bincount(classes)), slice(MAX_REFERENCE)
+    ks = CANDIDATES[max(min(len(codes), 2 * sizes[-1]), 2) > CANDIDATES]
+    accuracies = left_out_accuracies(points[most], classes[most], units[most], ks)
+    error = 1 - accuracies[0]
+    # A class of m rows can win a vote of 2m − 1. Only on noisy data may the rarest classes lose
+    # that chance, and only so many as make up a third of the mistakes.
+    smallest = sizes[np.searchsorted(np.cumsum(sizes), error * len(codes) / 3)]
+    accuracies, ks = accuracies[ks < 2 * smallest], ks[ks < 2 * smallest]
+    # Neighbouring k err alike, so their mean is steadier.
+    smooth = np.convolve(np.pad(accuracies, 1, mode="edge"), [0.25, 0.5, 0.25], mode="valid")
+    # Where they differ by less than noise, k grows with the number of mistakes.
+    noise = np.sqrt((error * (1 - error) + 0.01) / min(len(codes), MAX_QUERIES))
+    expected = max(2 * np.sqrt(error * len(codes)), 1)
+    return int(ks[np.argmax(smooth - 0.3 * noise * np.abs(np.log(ks / expected)))])
+
+
+def left_out_accuracies(points: Floats, classes: Ints, units: Ints, ks: Ints) -> Floats:
+    centred = (points - points.mean(axis=0)) / (points.std() or 1)
+    centred, count = centred.astype(np.float32), min(len(points), MAX_QUERIES)
+    distances = centred[:count] @ (-2 * centred.T)
+    distances += np.vecdot(centred, centred)
+    distances[units[:count, None] == units] = np.inf
+    found = np.argpartition(distances, ks[-1] - 1, axis=1)[:, : ks[-1]]
+    distances = np.take_along_axis(distances, found, axis=1)
+    order = np.argsort(distances, axis=1, kind="stable")
+    voters = classes[np.take_along_axis(found, order, axis=1)]
+    may_vote = np.isfinite(np.take_along_axis(distances, order, axis=1))
+    queries = np.arange(count)
+    cells = queries[:, None] * (classes.max() + 1) + voters
+    if classes.max() > 4 * ks[-1]:
+        cells = np.unique(cells, return_inverse=True)[1].reshape(voters.shape)
+    accuracies = []
+    for k in ks:
+        votes = np.bincount(cells[:, :k].ravel(), may_vote[:, :k].ravel())[cells[:, :k]]
+        winners = voters[queries, votes.argmax(axis=1)]  # of tied classes, the nearest
+        accuracies.append(np.mean((winners == classes[:count]) & may_vote[:, 0]))
+    return np.array(accuracies)
