@@ -11,7 +11,7 @@ import numpy as np
 
 from metriclab.arrays import Floats
 from metriclab.errors import InputError
-from metriclab.evaluation.validation import Validation, inner_folds, stand_ins
+from metriclab.evaluation.validation import Validation, held_out_folds, stand_ins
 from metriclab.learners.registry import METHODS
 from metriclab.model.evidence import Evidence
 from metriclab.model.recipe import Recipe
@@ -24,6 +24,7 @@ Progress = Callable[[float], object]  # told the share of the work that is done
 REFERENCE_ROWS = 20_000
 USUAL_CANDIDATES = 5
 FEW_VALIDATED = 100  # rows, below which a candidate must win by twice as much
+HEARD = 50  # rows, before a candidate can be dropped
 NO_CONTEXT = {"blocks": ()}
 PLAIN = {"blocks": (), "weighted": False, "n_constraints": 0}
 
@@ -38,7 +39,7 @@ class Tuner:
         progress: Progress | None = None,
     ) -> None:
         self.evidence, self.fixed, self.progress = evidence, fixed, progress
-        self._scores: dict[Recipe, Floats] = {}
+        self._answers: dict[Recipe, list[Floats]] = {}  # for each fold so far
 
     @single_blas_thread()
     def __call__(self, recipe: Recipe) -> Recipe:
@@ -58,9 +59,9 @@ class Tuner:
         # The labels' weighting fades a block that does not help, so few plans need a trial.
         plans = [self._vary(lead, NO_CONTEXT)] if self.evidence.relations else []
         best = self._tune_parameters(self._choose([lead, *plans]))
-        plain = self._vary(lead, PLAIN)
-        gains = self._score(plain) - self._score(best)
-        if gains.mean() >= (_noise(gains) + 1e-9 if len(gains) < FEW_VALIDATED else 0):
+        # Of equals the plainest wins, unless so few rows judge that equal scores mean little.
+        errors = None if len(self.evidence.training_rows) < FEW_VALIDATED else 0.0
+        if self._margin(plain := self._vary(lead, PLAIN), best, errors) >= 0:
             best = plain
         if recipe.method == method:
             return best
@@ -82,37 +83,45 @@ class Tuner:
 
     def _choose(self, candidates: Sequence[Recipe]) -> Recipe:
         """The first candidate, unless another beats it by more than the noise."""
-        gains = [
-            self._score(candidate) - self._score(candidates[0]) for candidate in candidates[1:]
-        ]
-        margins = [0.0] + [gain.mean() - _noise(gain) for gain in gains]
+        margins = [0.0] + [self._margin(candidate, candidates[0]) for candidate in candidates[1:]]
         return candidates[int(np.argmax(margins))]
 
-    def _score(self, recipe: Recipe) -> Floats:
-        """Each validated row's share of right answers."""
-        if recipe not in self._scores:
-            right = np.hstack([_answers(validation, recipe) for validation in self._validations])
-            rows = np.hstack([validation.rows for validation in self._validations])
-            _, places = np.unique(rows, return_inverse=True)
-            self._scores[recipe] = np.bincount(places, right) / np.bincount(places)
-            if self.progress:
-                self.progress(min(len(self._scores) / USUAL_CANDIDATES, 1.0))
-        return self._scores[recipe]
+    def _margin(self, candidate: Recipe, incumbent: Recipe, errors: float | None = None) -> float:
+        """The candidate's gain, less so many standard errors: by default one, or two where few
+        rows judge. The contest ends early once the other folds are unlikely to turn a loss."""
+        folds = self._validations
+        total = len(np.unique(np.hstack([fold.rows for fold in folds])))
+        if errors is None:
+            errors = 2 if total < FEW_VALIDATED else 1
+        # Folds that stand in for tasks differ in kind, so all of them must be heard.
+        for count in [len(folds)] if self.evidence.tasks else range(1, len(folds) + 1):
+            gains = self._score(candidate, count) - self._score(incumbent, count)
+            error = gains.std() / total**0.5
+            margin = gains.mean() - errors * (error + 1e-12)
+            hope = margin + error * (total / len(gains) - 1) ** 0.5
+            if len(gains) >= HEARD and hope < 0:
+                break
+        return float(margin)
+
+    def _score(self, recipe: Recipe, n_folds: int) -> Floats:
+        """Each validated row's share of right answers, in the first folds."""
+        folds, answers = self._validations[:n_folds], self._answers.setdefault(recipe, [])
+        answers += [_answers(fold, recipe) for fold in folds[len(answers) :]]
+        if self.progress:
+            self.progress(min(len(self._answers) / USUAL_CANDIDATES, 1.0))
+        _, places = np.unique(np.hstack([fold.rows for fold in folds]), return_inverse=True)
+        return np.bincount(places, np.hstack(answers[:n_folds])) / np.bincount(places)
 
     @cached_property
     def _validations(self) -> list[Validation]:
-        return stand_ins(self.evidence) if self.evidence.tasks else inner_folds(self.evidence)
+        evidence = self.evidence
+        return stand_ins(evidence) if evidence.tasks else [*held_out_folds(evidence, "tuning")]
 
 
 def tuned_names(recipe: Recipe) -> set[str]:
     """The settings that tuning chooses."""
     names = {name for name, parameter in recipe.declared.items() if parameter.tried}
     return names | ({"blocks", "weighted"} if recipe.plans_columns else set())
-
-
-def _noise(gains: Floats) -> float:
-    """The standard error of their mean, or two of them where few rows judge."""
-    return gains.std() / len(gains) ** 0.5 * (2 if len(gains) < FEW_VALIDATED else 1)
 
 
 def _answers(validation: Validation, recipe: Recipe) -> Floats:

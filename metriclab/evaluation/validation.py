@@ -12,7 +12,6 @@ from metriclab.model.evidence import Evidence
 from metriclab.model.folds import MIN_ROWS, N_FOLDS, deal, stratified_order
 
 VALIDATION_ROWS = 2500
-REPEAT_BELOW = 500  # labelled rows; fewer are cross-validated twice
 STAND_INS = 12
 STAND_IN_ROWS = 300
 
@@ -21,12 +20,6 @@ class Validation(NamedTuple):
     evidence: Evidence
     rows: Ints  # hidden from it
     truth: Ints
-
-
-def inner_folds(evidence: Evidence) -> list[Validation]:
-    """The folds that tuning chooses by."""
-    purposes = ["tuning", "tuning again"][: 1 + (len(evidence.training_rows) < REPEAT_BELOW)]
-    return [fold for purpose in purposes for fold in held_out_folds(evidence, purpose)]
 
 
 def held_out_folds(
