@@ -88,6 +88,15 @@ def test_the_label_can_be_in_a_parent_table(read):
         read(FORMS["sqlite"], entities="track", roles={"playlist.mood": "label"})
 
 
+def test_a_key_named_like_a_label_does_not_silently_outrank_the_last_column(read):
+    files = {
+        "films.csv": lines("id,type_id,size,hit", lambda i: f"{i},{i % 3},{size(i)},{i % 2}"),
+        "types.csv": "id,name\n0,short\n1,long\n2,serial\n",
+    }
+    with pytest.raises(InputError, match="'type_id', 'hit'"):
+        read(files)
+
+
 def test_a_new_row_has_what_is_known_of_its_parent(read):
     old = read(FORMS["sqlite"])
     data = read("id,minutes,price,album_id,genre_id\n99,1.5,2,2,3\n", known=old)

@@ -51,6 +51,10 @@ def test_numbers_can_be_titles(read, header):
     assert len(read(lines(header, lambda i: f"c{i},{size(i)},{size(i + 1)},{kind(i)}"))) == N
 
 
+def test_a_title_may_come_again_as_a_value(read):
+    assert list(read("word,part\nrun,verb\nword,noun\nsee,verb\n").ids) == ["run", "word", "see"]
+
+
 def test_the_header_and_the_separator_can_be_given(read, shape):
     text = "a:b:c\nx:w:z\n1.5:2:u\n2.5:3:v\n"
     assert shape(read(text, separator=":", header=2)) == (2, 2, ["x", "w"], {})

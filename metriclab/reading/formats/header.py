@@ -27,9 +27,8 @@ def is_header(titles: list[str], body: list[pa.ChunkedArray]) -> bool:
 
     counts_up = len(numbers) > 1 and (np.diff(numbers) == 1).all()
     like_data, asked = 0, 0
-    for place in sorted(
-        {*range(len(titles))[:_COLUMNS_ASKED], *range(len(titles))[-_COLUMNS_ASKED:]}
-    ):
+    places = range(len(titles))
+    for place in sorted({*places[:_COLUMNS_ASKED], *places[-_COLUMNS_ASKED:]}):
         title, first = titles[place], body[place][:_ROWS_ASKED]
         if not title or not len(first) or title.lower() in NUMBER_GAPS.to_pylist():
             continue
@@ -40,11 +39,12 @@ def is_header(titles: list[str], body: list[pa.ChunkedArray]) -> bool:
             continue
         if holds_numbers(first) and not _recurs(title, [body[place]]):
             return True
-        # In a list of links, an id may come again at either end.
-        if len(body) <= 3:
-            like_data += 2 * (_recurs(title, body) or _is_numbered_alike(title, first))
-        else:
+        if len(body) > 3:
             like_data += _recurs(title, [body[place]])
+        else:  # a class that comes often, or an id that comes again at the other end of a link
+            is_telling = first.to_pylist().count(title) > 1 or _is_numbered_alike(title, first)
+            others = body[:place] + body[place + 1 :]
+            like_data += 2 if is_telling or _recurs(title, others) else _recurs(title, body)
     return like_data <= asked / 2
 
 

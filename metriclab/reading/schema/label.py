@@ -24,9 +24,10 @@ def likely_label(table: Table, roles: Roles, references: References) -> str | No
     keys = [column for column, role in roles.items() if role == "relation" and column in references]
     stems = {names.stem(column): column for column in keys} | {name_key(c): c for c in columns}
     for key in (*names.LIKELY_LABELS, *("value",) * table.is_graph):
-        # Many values make y a coordinate beside x, and a quantity to be binned without it.
+        # With many values, y is a quantity to be binned, unless it stands beside x.
+        is_quantity = key == "outcome" or (key == "y" and "x" not in stems)
         if key in stems and (
-            _has_classes(table, stems[key]) or ("x" not in stems and key != "value")
+            is_quantity or key in ("category", "species") or _has_classes(table, stems[key])
         ):
             return stems[key]
 
@@ -45,7 +46,7 @@ def likely_label(table: Table, roles: Roles, references: References) -> str | No
             few[:1] if few[:1] == columns[:1] and not table.has_header else []
         )
     candidates = kinds + candidates
-    named = [c for c in candidates if c in kinds or name_key(c) in names.POSSIBLE_LABELS]
+    named = [c for c in candidates if name_key(c) in names.POSSIBLE_LABELS and not kinds]
     if named or len(candidates) < 2:
         return next(iter(named + candidates), None)
     raise Doubt(

@@ -7,7 +7,7 @@ from typing import Any
 from metriclab.errors import InputError
 from metriclab.phrases import listing
 from metriclab.reading.options import ROLES, SIDE_ROLES, Options
-from metriclab.reading.schema.choosing import arranged
+from metriclab.reading.schema.arranging import arranged
 from metriclab.reading.schema.combining import stacked
 from metriclab.reading.schema.given import checked, given_roles, overruled, table_named
 from metriclab.reading.schema.schema import Schema
@@ -88,7 +88,7 @@ def _match(table: Table, evident: Roles, reading: Mapping[str, Any]) -> str | No
         is_enough = share > 0.5 or (share > 0.3 and (is_named or (is_main and not evident)))
         if is_enough and all(end in columns for end in ends):
             unknown = sum(column not in record["roles"] for column in columns)
-            scores[name] = name == table.name, is_named and share > 0.5, -unknown, share
+            scores[name] = name == table.name, is_named and share > 0.5, -unknown, share, is_main
     best = [name for name in scores if scores[name] == max(scores.values())]
     if len(best) > 1:
         raise InputError(

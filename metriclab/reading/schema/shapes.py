@@ -106,9 +106,8 @@ def _numbers(table: Table, columns: list[str], decimal: str | None) -> Floats | 
 def _without_counts(table: Table) -> Table:
     """A list of links may open with the number of its nodes and of its links."""
     first, second, *_ = table.columns
-    nodes, *_, links = [
-        text for c in table.columns.values() if (text := as_text(c[:1])[0].as_py())
-    ] * 2
+    counts = [text for cells in table.columns.values() if (text := as_text(cells[:1])[0].as_py())]
+    nodes, links = (counts[0], counts[-1]) if counts else ("", "")
     if not (nodes.isdecimal() and links.isdecimal()) or len(table) < 5:
         return table
     if len(table) - 1 not in (int(links), 2 * int(links)) or not are_whole(table, first):

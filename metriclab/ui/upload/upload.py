@@ -11,7 +11,8 @@ from metriclab.reading.doubt import Choice, Doubt
 from metriclab.reading.files import File, read_tables
 from metriclab.reading.linking import NoSuchLinks
 from metriclab.reading.options import ROLES, ROLES_FOR_MANY_COLUMNS, SIDE_ROLES, Options
-from metriclab.reading.schema.choosing import arranged, choose_schema
+from metriclab.reading.schema.arranging import arranged
+from metriclab.reading.schema.choosing import choose_schema
 from metriclab.reading.schema.given import given_roles
 from metriclab.reading.schema.schema import Schema
 from metriclab.reading.table import Table
