@@ -71,7 +71,7 @@ class NumberReader:
 
     def read(self, column: str, *, required: bool = False) -> Floats | None:
         """The column's numbers, with NaN for gaps and infinities; None if it holds words."""
-        first = self._table.columns[column][:8]
+        first = self._table.columns[column][:1]
         if (
             not required
             and _plain(first) is None

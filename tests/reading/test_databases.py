@@ -97,6 +97,12 @@ def test_a_key_named_like_a_label_does_not_silently_outrank_the_last_column(read
         read(files)
 
 
+@pytest.mark.parametrize("form", FORMS)
+def test_a_lookups_text_as_the_label_does_not_come_back_as_a_relation(read, content, form):
+    data = read(FORMS[form], entities="track", roles={"genre.description": "label"})
+    assert content(data) == content(read(FORMS[form]))
+
+
 def test_a_new_row_has_what_is_known_of_its_parent(read):
     old = read(FORMS["sqlite"])
     data = read("id,minutes,price,album_id,genre_id\n99,1.5,2,2,3\n", known=old)

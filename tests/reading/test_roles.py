@@ -8,6 +8,7 @@ import pytest
 
 import metriclab
 from metriclab import InputError, Memberships, TaskData
+from metriclab.cli import main
 from metriclab.data.report import load_report
 from metriclab.reading import templates
 from metriclab.reading.options import add_reading_options, reading_options
@@ -160,3 +161,17 @@ def test_the_templates_load_and_the_report_counts_them(read):
         ["works_with", "symmetric links", 8],
     ]
     assert "north" in str(load_report(read({"tasks.csv": templates.TASKS_CSV})))
+
+
+@pytest.mark.parametrize("suffix", [".xlsx", ".parquet"])
+def test_the_command_takes_several_paths_with_their_options_and_writes_ids_exactly(
+    tmp_path, suffix
+):
+    people = "".join(f"@u{i}:{i % 2}.{i}:{'ab'[i % 2] * (i > 0)}\n" for i in range(20))
+    (tmp_path / "people.log").write_text(f"a:b:c\nid:size:label\n{people}")
+    (tmp_path / "calls.csv").write_text("@u0,@u2\n@u3,@u5\n")
+    paths, out = [str(path) for path in tmp_path.iterdir()], tmp_path / f"out{suffix}"
+    options = "--separator people=: --header people=2 --header calls=none --no-tune"
+    main(["predict", *paths, *options.split(), "--out", str(out)])
+    table = pd.read_excel(out, engine="calamine") if suffix == ".xlsx" else pd.read_parquet(out)
+    assert table[["id", "label"]].to_numpy().tolist() == [["@u0", "a"]]

@@ -41,9 +41,10 @@ def choose_schema(read: list[Table], options: Options) -> Schema:
     draft = Schema(main, roles, {})
     if main is not None:
         key = id_column(main, checked(main, given[main], ROLES), link_ids)
-        fixed = given[main] | ({key: "id"} if key else {})
         sides = [table for table in draft.others if not roles[table]]
         draft.references.update(find_references(main, key, sides, given))
+        _move_label_to_its_key(draft, main, given)
+        fixed = given[main] | ({key: "id"} if key else {})
         roles[main] = entity_roles(main, fixed, draft.references[main], link_ids is not None)
         _place_other_tables(draft, main, sides, given)
         if link_ids is None and any(map(link_ends, roles.values())):  # they rule out tasks
@@ -55,6 +56,21 @@ def choose_schema(read: list[Table], options: Options) -> Schema:
         own = checked(table, overruled(roles[table], given[table]), SIDE_ROLES)
         roles[table] = dict.fromkeys(table.columns, "ignore") | own
     return Schema(main, roles, draft.references, tuple(notes))
+
+
+def _move_label_to_its_key(draft: Schema, main: Table, given: Given) -> None:
+    """genre.name as the label means genre_id, which as a relation would be the label again."""
+    for lookup in draft.others:
+        label = column_with(given[lookup], "label")
+        keys = [
+            (child, column)
+            for child, references in draft.references.items()
+            for column, (name, _) in references.items()
+            if name == lookup.name and child is not lookup and column not in given[child]
+        ]
+        if label and keys and lookup.is_distinct(label):
+            child, column = max(keys, key=lambda key: (key[0] is main, len(key[0])))
+            given[child][column] = given[lookup].pop(label)
 
 
 def _place_other_tables(draft: Schema, main: Table, sides: list[Table], given: Given) -> None:

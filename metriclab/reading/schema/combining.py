@@ -43,11 +43,11 @@ def alike(table: Table, tables: list[Table]) -> list[Table]:
         return [table]
     if len(table.columns) == 1 and not table.has_header and not are_parts([table]):
         return [table]  # two bare lists have nothing to show that they are of one kind
-    own, is_split = set(_keys(table)), names.SPLIT.search(table.name)
+    own, is_split = _keys(table), names.SPLIT.search(table.name)
     return [
         other
         for other in tables
-        if (keys := set(_keys(other))) == own
+        if (keys := _keys(other)) == own
         or (is_split and names.SPLIT.search(other.name) and len(own - keys) == 1 and keys < own)
     ]
 
@@ -71,13 +71,9 @@ def stacked(tables: list[Table], as_tasks: bool) -> Table:
             cells = [part.text(title) for part in parts]
         columns[title] = pa.chunked_array([c for part in cells for c in part.chunks], cells[0].type)
     roles = {column: role for column, role in widest.roles.items() if column in columns}
+    everywhere = set.intersection(*map(_keys, tables))
     # What the test table lacks is what is to be predicted.
-    roles |= {
-        c: "label"
-        for c in titles
-        if any(name_key(c) not in _keys(t) for t in tables)
-        if c not in roles
-    }
+    roles |= {c: "label" for c in titles if name_key(c) not in everywhere if c not in roles}
     if as_tasks:
         task = "source file" if "file" in columns else "file"
         columns[task] = pa.chunked_array([pa.repeat(part.name, len(part)) for part in parts])
@@ -96,8 +92,9 @@ def stacked(tables: list[Table], as_tasks: bool) -> Table:
     )
 
 
-def _keys(table: Table) -> list[str]:
-    return [name_key(column) for column in table.columns if table.roles.get(column) != "index"]
+def _keys(table: Table) -> set[str]:
+    indexes = {name_key(column) for column, role in table.roles.items() if role == "index"}
+    return table.column_by_key.keys() - indexes
 
 
 def _with_columns(table: Table, titles: list[str]) -> Table:

@@ -28,7 +28,8 @@ def entity_table(
     best = max(candidates, key=scores.__getitem__)
     # A table that another names in a column is a kind of thing of its own.
     free = [table for table in candidates if not _is_referred_to(table, tables)]
-    family = max((alike(t, free) for t in free if best in alike(t, free)), key=len, default=[best])
+    families = (alike(table, free) for table in free if best in alike(table, [best]))
+    family = max((tables for tables in families if best in tables), key=len, default=[best])
     if len(family) > 1:
         return stacked(family, as_tasks=not are_parts(family))
     *evidence, is_long, is_wide, _ = scores[best]
@@ -55,7 +56,8 @@ def _score(table: Table, link_ids: pa.Array | None, roles: Mapping[str, str]) ->
         and not (names.ID.search(column) or names.NAME.search(column))
     )
     given = given_roles(roles, [table], table, strict=False)[table]
-    is_told = any(
+    is_junction = key is None and len(table.references) > 1
+    is_told = not is_junction and any(
         role in ("label", "task") and column != key and (len(columns) > 2 or key is None)
         for column, role in given.items()
     )

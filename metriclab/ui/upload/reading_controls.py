@@ -13,7 +13,7 @@ from metriclab.phrases import counted
 from metriclab.reading.files import table_name
 from metriclab.reading.options import DATE_ORDERS, ROLES, SIDE_ROLES
 from metriclab.reading.schema.schema import Schema
-from metriclab.reading.table import Roles, Table, column_with, link_ends
+from metriclab.reading.table import Roles, Table, link_ends
 from metriclab.ui.upload.upload import Upload
 from metriclab.ui.widgets.text import code_span
 
@@ -124,13 +124,11 @@ def _entities(upload: Upload) -> None:
 def _label(upload: Upload) -> None:
     if upload.schema is None or (main := upload.schema.entities) is None:
         return
-    tables = [t for t in upload.schema.roles if t is main or upload.schema.describes_entities(t)]
-    labels = [
-        (t, c) for t, roles in upload.schema.roles.items() if (c := column_with(roles, "label"))
-    ]
-    columns = dict.fromkeys(
-        [(table, column) for table in tables for column in table.columns] + labels
-    )
+    schema = upload.schema
+    found = [(t, c, role) for t, roles in schema.roles.items() for c, role in roles.items()]
+    tables = {main, *filter(schema.describes_entities, schema.roles)}
+    labels = [(table, column) for table, column, role in found if role == "label"]
+    columns = [(t, c) for t, c, role in found if t in tables or role in ("label", "group")]
     choices: dict[tuple[Table, str | None], str] = {(main, None): "(no classes)"}
     choices |= {(t, c): c if t is main else f"{t.name}.{c}" for t, c in columns}
     _choose(
