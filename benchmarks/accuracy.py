@@ -1,4 +1,4 @@
-"""Held-out accuracy of both presets, beside a random forest on the same columns."""
+"""Held-out accuracy on relational data: with many labels, with few, and beside graph networks."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,28 +8,32 @@ from joblib import Parallel, delayed
 from sklearn.ensemble import RandomForestClassifier
 
 import metriclab
+from benchmarks import graphs
 from benchmarks.harness import data_folder, load, print_table
 from metriclab.evaluation.request import job_of
 from metriclab.evaluation.scoring import score
-from metriclab.evaluation.tuning import Tuner
 
 SEEDS = (0, 1, 2)
-TARGETS = {
-    "elite_paper": 95.6,
-    "uw_paper": 98.0,
-    "mondial_paper": 72.0,
-    "movie_paper": 42.0,
-    "mutagenesis_paper": 86.0,
-    "countries": 85,
-    "celegans": 82,
-    "cora": 87,
-    "lazega": 94,
-    "webkb_wisconsin": 81,
-}
-OTHER_SETS = ("elite", "uw_cse", "mondial", "movie", "mutagenesis")
+SHAPED_THE_DEFAULTS = (
+    "elite_paper",
+    "uw_paper",
+    "mondial_paper",
+    "movie_paper",
+    "mutagenesis_paper",
+    "countries",
+    "celegans",
+    "cora",
+    "webkb_wisconsin",
+    "uw_cse",
+    "movie",
+    "chinook_tracks",
+)
+OTHER_SETS = ("lazega", "elite", "mondial", "mutagenesis")
+FEW_LABELS = (("nouns", 3), ("nouns", 20), ("cora", 3), ("cora", 20), ("citeseer", 20))
+ALPHAS = (0, 0.5)
 
 
-def relational_scores(folder: Path, name: str, seed: int) -> list[float]:
+def cross_validated(folder: Path, name: str, seed: int) -> list[float]:
     data = load(folder, name)
     job = job_of(data, kept_splits=5).but(seed=seed)
     tuned = score(job, [job.recipe(name) for name in ("euclidean", "context", "mrml")], tune=True)
@@ -38,27 +42,38 @@ def relational_scores(folder: Path, name: str, seed: int) -> list[float]:
     forest = []
     for split, rows in enumerate(job.held_out):
         evidence = job.evidence(split)
-        X = evidence.columns(Tuner(evidence)(job.recipe()).plan).values
-        known = evidence.training_rows
+        X, known = evidence.columns(job.recipe("context").columns).values, evidence.training_rows
         trees = RandomForestClassifier(random_state=seed).fit(X[known], data.codes[known])
         forest.append(trees.score(X[rows], data.codes[rows]))
     accuracies = [result.accuracy for result in (tuned[0], paper, tuned[1], fixed, tuned[2])]
     return [fixed.majority, *accuracies, tuned[2].std, np.mean(forest)]
 
 
-def relational_rows(folder: Path) -> Iterator[list[str]]:
-    names = [*TARGETS, *OTHER_SETS]
-    scores = Parallel(-1)(delayed(relational_scores)(folder, n, s) for n in names for s in SEEDS)
-    for name, row in zip(
-        names, 100 * np.reshape(scores, (len(names), len(SEEDS), -1)).mean(1), strict=True
-    ):
-        *first, auto, spread, forest = (f"{value:.1f}" for value in row)
-        yield [name, *first, f"**{auto}** ± {spread}", str(TARGETS.get(name, "")), forest]
+def many_label_rows(folder: Path) -> Iterator[list[str]]:
+    for name in (*SHAPED_THE_DEFAULTS, *OTHER_SETS):
+        scores = Parallel(-1)(delayed(cross_validated)(folder, name, seed) for seed in SEEDS)
+        *first, auto, spread, forest = (f"{100 * value:.1f}" for value in np.mean(scores, axis=0))
+        yield [name + " †" * (name in OTHER_SETS), *first, f"**{auto}** ± {spread}", forest]
+
+
+def few_label_rows(folder: Path) -> Iterator[list[str]]:
+    """The scored rows are new and have no links, so links can only teach."""
+    for name, each in FEW_LABELS:
+        data = load(folder, name)
+        n_labels = each * len(data.classes)
+        job = job_of(data, kept_splits=10).but(n_labels=n_labels, holdout="entities")
+        recipes = [job.recipe("euclidean"), *(job.recipe(alpha=a) for a in ALPHAS), job.recipe()]
+        results = [*score(job, recipes), *score(job, recipes[-1:], tune=True)]
+        yield [name, str(n_labels), *(f"{100 * result.accuracy:.1f}" for result in results)]
 
 
 def main(folder: Path) -> None:
-    steps = ("Euclidean", "`paper`", "Context", "`auto`, untuned", "`auto`")
-    print_table(relational_rows(folder), ("Set", "Majority", *steps, "Target", "Forest"))
+    autos = ("`auto`, untuned", "`auto`")
+    steps = ("Euclidean", "`paper`", "Context", *autos)
+    print_table(many_label_rows(folder), ("Set", "Majority", *steps, "Forest"))
+    alphas = (f"α = {alpha}" for alpha in ALPHAS)
+    print_table(few_label_rows(folder), ("Set", "Labels", "Euclidean", *alphas, *autos))
+    graphs.main(folder)
 
 
 if __name__ == "__main__":

@@ -3,6 +3,8 @@
 import numpy as np
 
 from metriclab.arrays import Floats, Ints
+from metriclab.neighbours.search import distinct_rows
+from metriclab.neighbours.vote import K
 
 CANDIDATES = np.array([1, 3, 5, 7, 10, 15, 21, 31, 45, 64])
 MAX_QUERIES = 600
@@ -17,6 +19,9 @@ def choose_k(points: Floats, codes: Ints, units: Ints) -> int:
     classes = np.unique(codes, return_inverse=True)[1]
     sizes, most = np.sort(np.bincount(classes)), slice(MAX_REFERENCE)
     ks = CANDIDATES[max(min(len(codes), 2 * sizes[-1]), 2) > CANDIDATES]
+    # All rows at one point vote together, so where rows repeat, a small k already hears many.
+    places = distinct_rows(points[most])[1]
+    ks = ks[ks <= max(CANDIDATES[-1] / np.median(np.bincount(places)[places]), K)]
     accuracies = left_out_accuracies(points[most], classes[most], units[most], ks)
     error = 1 - accuracies[0]
     # A class of m rows can win a vote of 2m − 1. Only on noisy data may the rarest classes lose

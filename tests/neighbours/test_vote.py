@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.neighbors import KNeighborsClassifier
 
+from metriclab.neighbours.choice import choose_k
 from metriclab.neighbours.vote import vote
 
 
@@ -38,3 +39,10 @@ def test_order_and_class_names_make_no_difference(seed, k, n):
     first, second = vote(X, y, queries, k), vote(X[order], renamed[y][order], queries, k)
     np.testing.assert_allclose(first.share, second.share)
     np.testing.assert_array_equal(renamed[first.winners], second.winners)
+
+
+def test_k_stays_small_where_rows_repeat():
+    rng = np.random.default_rng(0)
+    points = rng.integers(40, size=(2000, 1))
+    codes = (points[:, 0] + (rng.random(2000) < 0.2)) % 2
+    assert choose_k(1.0 * points, codes, np.arange(2000)) <= 5
