@@ -14,7 +14,7 @@ from metriclab.arrays import Floats
 from metriclab.columns.block import Block
 from metriclab.columns.grouping import fit_blocks
 from metriclab.columns.state import Arrays, pack, unpack
-from metriclab.columns.table import Table, dense
+from metriclab.columns.table import Matrix, Table, dense
 from metriclab.columns.terms import Categories, Counts, Numbers, Terms, Words
 from metriclab.errors import InputError
 from metriclab.phrases import counted, listing
@@ -81,6 +81,15 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
         table = self._table(X, reset=False)
         parts = [block.transform(table) for block in self.blocks_]
         return parts[0] if len(parts) == 1 else np.hstack([np.empty((table.n_rows, 0)), *parts])
+
+    def reduced_terms(self, X: pd.DataFrame) -> dict[int, Matrix]:
+        """The terms behind the components, by the place of their block."""
+        table = Table(X)
+        return {n: block.read(table) for n, block in enumerate(self.blocks_) if block.axes.size}
+
+    def term_name(self, block: int, term: int) -> str:
+        terms, name = self.blocks_[block].terms[0], self.blocks_[block].term_names[term]
+        return f"{terms.column}: {name}" if isinstance(terms, Words) else name
 
     def compare(self, X: pd.DataFrame, first: int, second: int) -> pd.DataFrame:
         """What the rows at two positions share, and where they differ.

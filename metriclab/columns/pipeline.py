@@ -4,7 +4,7 @@ features → encoder → context is added → scaling, or the labels' weighting
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -14,8 +14,10 @@ import pandas as pd
 from metriclab.arrays import Floats, Ints, Texts
 from metriclab.columns.context import BLOCKS, LABEL_BLOCKS, RelationalContext
 from metriclab.columns.encoder import ColumnEncoder
+from metriclab.columns.picking import Picks, pick_terms, with_picks
 from metriclab.columns.scaling import FEATURES, Scaling, even_scaling, plain_scaling
 from metriclab.columns.state import Arrays
+from metriclab.columns.table import Matrix
 from metriclab.columns.weighting import learn_weighting
 from metriclab.data.dataset import Dataset
 from metriclab.data.keys import lots
@@ -25,6 +27,7 @@ from metriclab.errors import InputError
 from metriclab.memo import Memo
 
 FIT_ROWS = 25_000
+PICKED = "picked"
 LARGE = 20_000  # rows, above which little is kept for later
 _CONTEXT_FIELDS = ("directions", "channels", "classes", "names", "column_blocks", "keyed")
 _SCALING_ARRAYS = ("kept", "centres", "spreads", "weights", "soft", "axes", "offsets")
@@ -35,9 +38,7 @@ class ColumnPlan:
     """What is done to the encoded features. The empty plan leaves them as they are."""
 
     blocks: tuple[str, ...] = ()  # of context
-    weighted: bool = (
-        False  # the training labels weigh and mix the columns, as a metric's first half
-    )
+    weighted: bool = False  # the labels weigh and mix the columns, as a metric's first half
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,11 +48,13 @@ class ColumnPipeline:
     encoder: ColumnEncoder
     context: RelationalContext | None = None
     scaling: Scaling | None = None
+    picks: Picks = field(default_factory=list)  # their columns follow the context
 
     @cached_property
     def names(self) -> list[str]:
         names = self.encoder.names_ or ["(no features)"]
         names = names + (self.context.names_ if self.context else [])
+        names += [self.encoder.term_name(*pick) for pick in self.picks]
         return self.scaling.names(names) if self.scaling else names
 
     @property
@@ -60,7 +63,7 @@ class ColumnPipeline:
         if self.context is None or self.scaling is None:
             return False
         blocks = [""] * max(len(self.encoder.names_), 1) + self.context.column_blocks_
-        return any(blocks[place] in LABEL_BLOCKS for place in self.scaling.kept)
+        return bool(np.isin(self.scaling.used, np.flatnonzero(np.isin(blocks, LABEL_BLOCKS))).any())
 
     def transform(self, data: Dataset) -> Floats:
         """Context comes from the data set's own links and known labels."""
@@ -70,6 +73,8 @@ class ColumnPipeline:
             values = _beside(
                 values, self.context.transform(values, data.labels, relations, data.keys)
             )
+        if self.picks:
+            values = with_picks(values, self.encoder.reduced_terms(data.features), self.picks)
         return self.scaling.apply(values) if self.scaling else values
 
     def state(self) -> tuple[dict[str, Any], Arrays]:
@@ -80,7 +85,8 @@ class ColumnPipeline:
             )
         context = self.context and {n: getattr(self.context, f"{n}_") for n in _CONTEXT_FIELDS}
         arrays = {f"scaling_{n}": getattr(self.scaling, n) for n in _SCALING_ARRAYS if self.scaling}
-        return {"context": context, "mixes": self.scaling and self.scaling.mix_names}, arrays
+        mixes = self.scaling and self.scaling.mix_names
+        return {"context": context, "mixes": mixes, "picks": self.picks}, arrays
 
     @classmethod
     def from_state(
@@ -96,7 +102,7 @@ class ColumnPipeline:
                 n: arrays[f"scaling_{n}"] for n in _SCALING_ARRAYS if f"scaling_{n}" in arrays
             }
             scaling = Scaling(**stored, mix_names=header.get("mixes", []))
-        return cls(encoder, context, scaling)
+        return cls(encoder, context, scaling, header.get("picks", []))
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,17 +111,22 @@ class Columns:
 
     pipeline: ColumnPipeline
     values: Floats
+    table: pd.DataFrame | None = None  # the features, if these are the encoder's columns
 
     @classmethod
     def encode(cls, features: pd.DataFrame, preset: str) -> "Columns":
         if not len(features):
             raise InputError("The data set has no rows.")
         encoder = ColumnEncoder(preset).fit(features)
-        return cls(ColumnPipeline(encoder), _encoded(encoder, features))
+        return cls(ColumnPipeline(encoder), _encoded(encoder, features), features)
 
     @property
     def names(self) -> list[str]:
         return self.pipeline.names
+
+    @cached_property
+    def reduced_terms(self) -> dict[int, Matrix]:
+        return {} if self.table is None else self.pipeline.encoder.reduced_terms(self.table)
 
     @cached_property
     def covariance(self) -> Floats:
@@ -160,17 +171,30 @@ class ColumnMaker:
             computed = BLOCKS if set(plan.blocks) <= set(BLOCKS) else plan.blocks
             context, values = self._contexts(computed, lambda: self._add_context(computed))
             blocks += context.column_blocks_
-        scaling = self._scaling(plan, values, np.array(blocks))
-        pipeline = replace(self.features.pipeline, context=context, scaling=scaling)
+        if picks := self._picks if plan.weighted else []:
+            values = with_picks(values, self.features.reduced_terms, picks)
+        scaling = self._scaling(plan, values, np.array(blocks + [PICKED] * len(picks)))
+        pipeline = ColumnPipeline(self.features.pipeline.encoder, context, scaling, picks)
         return Columns(pipeline, scaling.apply(values))
 
+    @cached_property
+    def _order(self) -> Ints:
+        return np.argsort(lots(self.keys, self.seed, "weighting"))
+
+    @cached_property
+    def _labelled(self) -> Ints:
+        return self._order[self.codes[self._order] != UNKNOWN][:FIT_ROWS]
+
+    @cached_property
+    def _picks(self) -> Picks:
+        terms, values = self.features.reduced_terms, self.features.values
+        return pick_terms(terms, values, self.codes, self._labelled)
+
     def _scaling(self, plan: ColumnPlan, values: Floats, blocks: Texts) -> Scaling:
-        allowed = np.flatnonzero(np.isin(blocks, [FEATURES, *plan.blocks]))
-        order = np.argsort(lots(self.keys, self.seed, "weighting"))
-        sample = values[order[:FIT_ROWS]]
+        allowed = np.flatnonzero(np.isin(blocks, [FEATURES, PICKED, *plan.blocks]))
+        sample = values[self._order[:FIT_ROWS]]
         if plan.weighted:
-            rows = order[self.codes[order] != UNKNOWN][:FIT_ROWS]
-            codes = self.codes[rows]
+            rows, codes = self._labelled, self.codes[self._labelled]
             return learn_weighting(sample, values[rows], codes, self.classes, allowed, blocks)
         if self.features.pipeline.encoder.preset == "paper":
             return plain_scaling(values, allowed, len(self.features.names))

@@ -67,20 +67,29 @@ def relevance(Z: Floats, classes: Ints) -> Floats:
 def joint_relevance(Z: Floats, classes: Ints, fit: Regression) -> Floats:
     """For each of the first columns, the share of Y's variance that its product with the best
     partner explains, beyond the regression and beyond the luckiest of so many pairs."""
-    Z, classes, sizes = Z[:PAIRED_ROWS], classes[:PAIRED_ROWS], np.bincount(classes)
-    largest = np.argsort(-sizes, kind="stable")[: min(PAIRED_CLASSES, len(sizes) - 1)]
-    targets = (classes[:, None] == largest) - sizes[largest] / sizes.sum()
-    left = targets - Z @ fit.coefficients[:, largest]
-    left -= left.mean(axis=0)
-    paired = Z[:, :PAIRED_COLUMNS].astype(np.float32)
+    left = residuals(Z, classes, fit, PAIRED_CLASSES)[:PAIRED_ROWS]
+    paired = Z[:PAIRED_ROWS, :PAIRED_COLUMNS].astype(np.float32)
     squares, gains = paired**2, np.zeros(Z.shape[1])
     for residual in left.T.astype(np.float32):
         # Each pair's own noise is measured, since products of rare values have heavy tails.
         noise = (squares.T * residual**2) @ squares + 1e-9
         chi_squared = ((paired.T * residual) @ paired) ** 2 / noise
-        beyond_luck = chi_squared.max(axis=1) - 2 * np.log(20 * chi_squared.size)
+        beyond_luck = chi_squared.max(axis=1) - luckiest(chi_squared.size)
         gains[: len(noise)] += np.maximum(beyond_luck, 0) * np.mean(residual**2)
-    return gains / (np.vdot(targets, targets) + 1e-9)
+    return gains / (np.vdot(left, left) + 1e-9) * (1 - fit.explained)
+
+
+def residuals(Z: Floats, classes: Ints, fit: Regression, most: int) -> Floats:
+    """What the regression leaves of Y, for the `most` largest classes."""
+    sizes = np.bincount(classes)
+    largest = np.argsort(-sizes, kind="stable")[: min(most, 1 if len(sizes) == 2 else len(sizes))]
+    left = (classes[:, None] == largest) - Z @ fit.coefficients[:, largest]
+    return left - left.mean(axis=0)
+
+
+def luckiest(n_tests: int) -> float:
+    """A χ² that the best of so many useless columns seldom reaches."""
+    return float(2 * np.log(20 * n_tests))
 
 
 def _class_sums(Z: Floats, classes: Ints) -> Floats:

@@ -40,6 +40,11 @@ class Scaling:
                 result[rows, len(self.kept) :] = columns[rows] @ self.axes - self.offsets
         return result
 
+    @property
+    def used(self) -> Ints:
+        """The columns that have any say."""
+        return np.union1d(self.kept, np.flatnonzero(self.axes.any(axis=1)))
+
     def times(self, factor: float) -> "Scaling":
         weights, axes, offsets = (factor * part for part in (self.weights, self.axes, self.offsets))
         return replace(self, weights=weights, axes=axes, offsets=offsets)

@@ -44,6 +44,20 @@ def test_one_number_is_found_among_many_flags(n_flags):
     assert untuned(table(X, income > np.median(income)), "mrml")[0] > 0.9
 
 
+@pytest.mark.parametrize("kind", ["numbers", "flags", "rare flags"])
+def test_one_column_is_found_among_hundreds_of_its_kind(kind, tmp_path):
+    X = np.random.default_rng(0).normal(size=(400, 400))
+    X = {"numbers": X, "flags": 1 * (X > 0), "rare flags": 1 * (X > 1.2)}[kind]
+    data = table(X, X[:, 123] > 0)
+    assert untuned(data, "mrml")[0] > 0.95
+
+    model = metriclab.fit(data, tune=False)
+    metriclab.save_model(model, tmp_path / "model.npz")
+    opened = metriclab.load_model(tmp_path / "model.npz")
+    assert "x123" in opened.column_names
+    np.testing.assert_array_equal(opened.transform(data), model.transform(data))
+
+
 @pytest.mark.parametrize("n_noisy", [0, 30])
 def test_two_columns_that_only_tell_together_are_kept(n_noisy):
     X = np.random.default_rng(0).normal(size=(600, 3 + n_noisy))
