@@ -18,6 +18,8 @@ from metriclab.data.relations import Relation
 from metriclab.errors import InputError
 from metriclab.memo import Memo
 from metriclab.solvers.dual import solve
+from metriclab.solvers.relatedness import correlations
+from metriclab.solvers.scatter import Profile, Scatter
 
 
 class Task:
@@ -49,6 +51,21 @@ class LabelledTask(Task):
         known = self.codes[self.codes != UNKNOWN]
         pairs = pair_constraints(self.labelled_points, known, count, self.seed)
         return with_guessed_pairs(pairs, self.guess if semi_supervised else None, count, self.seed)
+
+    @cached_property
+    def scatter(self) -> Scatter:
+        return Scatter.of(self.labelled_points, self.codes[self.codes != UNKNOWN])
+
+    @cached_property
+    def profile(self) -> Profile:
+        return Profile(self.scatter)
+
+    @cached_property
+    def scatter_with_guesses(self) -> Scatter:
+        if self.guess is None:
+            return self.scatter
+        points, codes = self.guess
+        return Scatter.of(points[codes != UNKNOWN], codes[codes != UNKNOWN])
 
     @cached_property
     def guess(self) -> Guess | None:
@@ -121,6 +138,19 @@ class Tasks:
     def names(self) -> list[str]:
         """In the order of Ω: the target is last."""
         return [*self.sources, self.target_name]
+
+    @cached_property
+    def profiles(self) -> list[Profile] | None:
+        """None where the sources are relations, which have no classes."""
+        labelled = [task for task in self.sources.values() if isinstance(task, LabelledTask)]
+        if len(labelled) < len(self.sources) or isinstance(self.target, TripletTask):
+            return None
+        return [task.profile for task in labelled]
+
+    @cached_property
+    def correlations(self) -> Floats:
+        """From the target's own labels: guessed ones would pass for evidence."""
+        return correlations(self.profiles or [], self.target.scatter)
 
     def source_metrics(self, count: int, lam: float) -> Floats:
         width = self.target.X.shape[1]

@@ -10,13 +10,17 @@ from metriclab.arrays import Floats
 from metriclab.constraints.hinges import Constraints
 from metriclab.learners.base import MetricLearner, as_seed
 from metriclab.learners.reuse import Reuse
-from metriclab.solvers.coupled import MAX_ROUNDS, solve_coupled
-from metriclab.solvers.dual import TOLERANCE
-from metriclab.solvers.omega import SourceCoupling
+from metriclab.solvers.coupled import MAX_ROUNDS, STEPS_A_ROUND, check_lambdas, solve_coupled
+from metriclab.solvers.dual import TOLERANCE, solve
+from metriclab.solvers.expected import expected_metric
+from metriclab.learners.tasks import Tasks
+from metriclab.learners.given_omega import Omega, given_correlations
+from metriclab.solvers.omega import SourceCoupling, omega_of
 from metriclab.solvers.stochastic import online_descent
 from metriclab.threads import single_blas_thread
 
 ONLINE_STEPS = 5000
+LEAST_DOUBT = 0.01  # of 1 − Σ ρᵢ², so that λ₂ still matters where the sources are sure
 
 
 class TML(MetricLearner):
@@ -73,6 +77,8 @@ class TML(MetricLearner):
         max_iter: int = MAX_ROUNDS,
         random_state: Any = 0,
         n_components: int | None = None,
+        adaptive: bool = False,
+        omega: Omega = "learned",
     ) -> None:
         self.lam1 = lam1
         self.lam2 = lam2
@@ -84,6 +90,8 @@ class TML(MetricLearner):
         self.max_iter = max_iter
         self.random_state = random_state
         self.n_components = n_components
+        self.adaptive = adaptive
+        self.omega = omega
 
     @single_blas_thread()
     def fit(
@@ -102,16 +110,28 @@ class TML(MetricLearner):
         self._check_counts("n_constraints", "max_iter")
         self._check_choice("solver", "exact", "online")
         found = self._check_tasks(X, y, tasks, target, reuse)
+        check_lambdas(self.lam1, self.lam2)
+        pairs = found.target.constraints(self.n_constraints, self.semi_supervised)
+        given = given_correlations(self.omega, list(found.sources))
+        earlier = reuse.earlier if reuse else None
+        if self.adaptive and (profiles := found.profiles) is not None:
+            target, shape = found.target, (-1, *found.target.scatter.within.shape)
+            self.source_metrics_ = np.reshape([source.metric for source in profiles], shape)
+            row = found.correlations if given is None else given
+            scatter = target.scatter_with_guesses if self.semi_supervised else target.scatter
+            return self._step(pairs, found, row, expected_metric(profiles, row, scatter))
         lam = self.lam1 if self.source_lam is None else self.source_lam
         self.source_metrics_ = found.source_metrics(self.n_constraints, lam)
-        pairs = found.target.constraints(self.n_constraints, self.semi_supervised)
+        if given is not None:
+            weights = given * np.linalg.norm(given) / (np.abs(given).sum() or 1)
+            return self._step(pairs, found, given, np.tensordot(weights, self.source_metrics_, 1))
         coupling = SourceCoupling(self.source_metrics_)
         self.solution_ = solve_coupled(
             [pairs],
             coupling,
             self.lam1,
             self.lam2,
-            start=reuse.earlier.solution_ if reuse and reuse.earlier else None,
+            start=getattr(earlier, "solution_", None),
             tol=self.tol,
             max_rounds=self.max_iter,
         )
@@ -122,6 +142,19 @@ class TML(MetricLearner):
         else:
             self._set_metric(self.solution_.metrics[0], found.target.labelled_points)
             self._set_evidence(self.solution_)
+        return self
+
+    def _step(self, pairs: Constraints, tasks: Tasks, row: Floats, blend: Floats) -> Self:
+        """The metric step, for an Ω whose correlations with the target are `row`."""
+        self.omega_ = omega_of(row)
+        lam = self.lam1 + self.lam2 / max(1 - row @ row, LEAST_DOUBT)
+        centre, X = (1 - self.lam1 / lam) * blend, tasks.target.labelled_points
+        if self.solver == "online":
+            seed = as_seed(self.random_state)
+            self._set_steps(online_descent(pairs, lam, centre, ONLINE_STEPS, seed), X)
+        else:
+            steps = self.max_iter * STEPS_A_ROUND
+            self._set_solution(solve(pairs, lam, centre, tol=self.tol, max_iter=steps), X)
         return self
 
     def _run_online(self, target: Constraints, X: Floats) -> None:

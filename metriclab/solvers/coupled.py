@@ -39,6 +39,11 @@ class CoupledSolution:
     multipliers: list[Floats]
 
 
+def check_lambdas(lam1: float, lam2: float) -> None:
+    if not (0 < lam1 < np.inf and 0 <= lam2 < np.inf):
+        raise InputError(f"λ₁ must be positive and λ₂ not negative; they are {lam1} and {lam2}.")
+
+
 @single_blas_thread()
 def solve_coupled(
     tasks: Sequence[Constraints],
@@ -51,8 +56,7 @@ def solve_coupled(
     max_rounds: int = MAX_ROUNDS,
 ) -> CoupledSolution:
     """Solve to a relative gap of `tol`, not counting the constant that fixed sources add."""
-    if not (0 < lam1 < np.inf and 0 <= lam2 < np.inf):
-        raise InputError(f"λ₁ must be positive and λ₂ not negative; they are {lam1} and {lam2}.")
+    check_lambdas(lam1, lam2)
     n_features = tasks[0].left.shape[1]
     metrics: Floats = np.zeros((len(tasks), n_features, n_features))
     constant = lam2 / 2 * coupling.value(metrics)

@@ -111,6 +111,13 @@ def correlation_form(omega: Floats) -> Floats:
     return np.clip(omega / scales / scales[:, None], -1, 1)
 
 
+def omega_of(correlations: Floats) -> Floats:
+    """TML's Ω with an even diagonal and these correlations between the sources and the target."""
+    omega = np.eye(len(correlations) + 1)
+    omega[-1, :-1] = omega[:-1, -1] = correlations
+    return omega / len(omega)
+
+
 def _gram(metrics: Floats) -> Floats:
     flat = metrics.reshape(len(metrics), -1)
     return flat @ flat.T
