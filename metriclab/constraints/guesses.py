@@ -20,10 +20,13 @@ SHARE = 0.9
 Guess = tuple[Floats, Ints]  # rows of X, and their known or guessed classes
 
 
-def guess_labels(X: Floats, codes: Ints, seed: int) -> Guess | None:
+def guess_labels(
+    X: Floats, codes: Ints, seed: int, guide: tuple[Floats, float] | None = None
+) -> Guess | None:
     """Classes for a sample of the unlabelled rows, or None unless they follow clear clusters.
 
-    Where the guessed classes cut many edges of the graph, guesses do more harm than good.
+    Where the guessed classes cut many edges of the graph, guesses do more harm than good. A
+    `guide` is a metric and a weight: its distances are added to the graph's, at that share.
     """
     rng = np.random.default_rng(seed)
     known = labelled_rows(codes)
@@ -31,8 +34,13 @@ def guess_labels(X: Floats, codes: Ints, seed: int) -> Guess | None:
     if len(unknown) <= N_NEIGHBOURS or len(known) > MAX_LABELLED:
         return None
     points = X[np.concatenate([known, unknown])]
-    n = len(points)
-    neighbours = nearest_others(points, np.arange(n), N_NEIGHBOURS).ravel()
+    n, space = len(points), points
+    if guide is not None:
+        spreads, axes = np.linalg.eigh(guide[0])
+        guided = points @ axes * np.sqrt(np.maximum(spreads, 0))
+        stretch = guide[1] * points.var(axis=0).sum() / (guided.var(axis=0).sum() or 1)
+        space = np.hstack([points, stretch**0.5 * guided])
+    neighbours = nearest_others(space, np.arange(n), N_NEIGHBOURS).ravel()
     edges = sparse.csr_array(
         (np.ones(len(neighbours)), (np.arange(n).repeat(N_NEIGHBOURS), neighbours)), (n, n)
     )

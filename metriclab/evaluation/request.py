@@ -31,6 +31,7 @@ class Settings(TypedDict, total=False):
     lam1: float
     ratio: float | None
     semi_supervised: bool
+    omega: str | Mapping[str, float]
     scarce: bool
     holdout: Literal["labels", "entities", "links"] | None
     groups: str | None

@@ -34,7 +34,8 @@ class Parameter:
     default : value, or function of `Facts`
     span : (lowest, highest)
         The slider's ends. A linear parameter must stay between them.
-    scale : "linear", "log", "count" or "switch"
+    scale : "linear", "log", "count", "switch", or function
+        A function checks a value that has no slider, and returns it in a hashable form.
     presets : dict
         Other defaults, by the name of the preset.
     swept : sequence
@@ -54,7 +55,7 @@ class Parameter:
     hint: str
     default: Any
     span: tuple[float, float] = (0, 1)
-    scale: Literal["linear", "log", "count", "switch"] = "linear"
+    scale: Literal["linear", "log", "count", "switch"] | Callable[[Any], Any] = "linear"
     presets: Mapping[str, Any] = field(default_factory=dict)
     swept: Sequence[float] = ()
     tried: Sequence[float] | Callable[[Values], list[Values]] = ()
@@ -64,7 +65,13 @@ class Parameter:
         value = self.presets.get(preset, self.default)
         return None if callable(value) else value
 
+    @property
+    def has_slider(self) -> bool:
+        return self.scale in ("linear", "log", "count")
+
     def checked(self, value: Any) -> Any:
+        if callable(self.scale):
+            return self.scale(value)
         is_number = isinstance(value, Real) and 0 <= float(value) < float("inf")
         low, high = self.span
         fits, wanted = {

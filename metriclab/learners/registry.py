@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from metriclab.errors import InputError
+from metriclab.learners.given_omega import checked_omega
 from metriclab.learners.method import Method
 from metriclab.learners.parameters import Facts, Parameter, Values
 
@@ -73,6 +74,14 @@ UNLABELLED = Parameter(
     "Also learn from the target's unlabelled rows, if they form clusters.", True, scale="switch",
     presets={"paper": False},
 )
+OMEGA = Parameter(
+    "omega", "Ω", "Learned from the target's labels, or set by you.", "learned", scale=checked_omega
+)
+_TML = Method(
+    "tml", "TML", "tasks", "metriclab.learners.tml:TML", (LAM1, RATIO, PAIRS, OMEGA, UNLABELLED),
+    presets={"auto": {"adaptive": True}},
+    arguments=lambda values, facts: _with_lam2(values, facts) | {"source_lam": SOURCE_LAM},
+)
 
 _BUILT_IN = (
     Method("euclidean", "Euclidean", "nothing", takes_context=False),
@@ -86,10 +95,8 @@ _BUILT_IN = (
         "spml", "SPML", "relations", "metriclab.learners.spml:SPML", (LAM, COUNT),
         presets={"auto": {"prior": 1.0}},
     ),
-    Method(
-        "tml", "TML", "tasks", "metriclab.learners.tml:TML", (LAM1, RATIO, PAIRS, UNLABELLED),
-        arguments=lambda values, facts: _with_lam2(values, facts) | {"source_lam": SOURCE_LAM},
-    ),
+    replace(_TML, name="tml_labels", title="TML, labels only", parameters=_TML.parameters[:-1]),
+    _TML,
     Method(
         "mtml", "MTML", "tasks", "metriclab.learners.mtml:MTML", (LAM1, RATIO, PAIRS),
         arguments=_with_lam2,

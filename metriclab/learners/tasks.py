@@ -18,8 +18,12 @@ from metriclab.data.relations import Relation
 from metriclab.errors import InputError
 from metriclab.memo import Memo
 from metriclab.solvers.dual import solve
+from metriclab.solvers.expected import expected_metric
 from metriclab.solvers.relatedness import correlations
 from metriclab.solvers.scatter import Profile, Scatter
+
+ENOUGH = 15  # labels a class; beyond that, wrong guesses cost more than right ones bring
+LEAST_GUIDANCE = 0.1
 
 
 class Task:
@@ -59,13 +63,6 @@ class LabelledTask(Task):
     @cached_property
     def profile(self) -> Profile:
         return Profile(self.scatter)
-
-    @cached_property
-    def scatter_with_guesses(self) -> Scatter:
-        if self.guess is None:
-            return self.scatter
-        points, codes = self.guess
-        return Scatter.of(points[codes != UNKNOWN], codes[codes != UNKNOWN])
 
     @cached_property
     def guess(self) -> Guess | None:
@@ -151,6 +148,26 @@ class Tasks:
     def correlations(self) -> Floats:
         """From the target's own labels: guessed ones would pass for evidence."""
         return correlations(self.profiles or [], self.target.scatter)
+
+    def expectation(self, row: Floats, semi_supervised: bool) -> tuple[Floats, Guess | None]:
+        """The metric to expect at these correlations, and the guesses that went into it."""
+        target, profiles = self.target, self.profiles or []
+
+        def expect() -> tuple[Floats, Guess | None]:
+            metric = expected_metric(profiles, row, target.scatter)
+            if not semi_supervised or target.scatter.freedom > ENOUGH * len(target.scatter.means):
+                return metric, None
+            guide = metric, max(row @ row, LEAST_GUIDANCE)
+            if not (guess := guess_labels(target.X[target.rows], target.codes, target.seed, guide)):
+                return metric, None
+            points, codes = (part[guess[1] != UNKNOWN] for part in guess)
+            return expected_metric(profiles, row, Scatter.of(points, codes)), guess
+
+        return self._memo((row.tobytes(), semi_supervised), expect)
+
+    @cached_property
+    def _memo(self) -> Memo:
+        return Memo(4)
 
     def source_metrics(self, count: int, lam: float) -> Floats:
         width = self.target.X.shape[1]

@@ -7,19 +7,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from metriclab.arrays import Floats
+from metriclab.constraints.guesses import with_guessed_pairs
 from metriclab.constraints.hinges import Constraints
 from metriclab.learners.base import MetricLearner, as_seed
+from metriclab.learners.given_omega import Omega, given_correlations
 from metriclab.learners.reuse import Reuse
+from metriclab.learners.tasks import Tasks
 from metriclab.solvers.coupled import MAX_ROUNDS, STEPS_A_ROUND, check_lambdas, solve_coupled
 from metriclab.solvers.dual import TOLERANCE, solve
-from metriclab.solvers.expected import expected_metric
-from metriclab.learners.tasks import Tasks
-from metriclab.learners.given_omega import Omega, given_correlations
 from metriclab.solvers.omega import SourceCoupling, omega_of
 from metriclab.solvers.stochastic import online_descent
 from metriclab.threads import single_blas_thread
 
 ONLINE_STEPS = 5000
+TARGET_VARIANCE = 0.1  # Ω's last entry, as a share of about one source's
 LEAST_DOUBT = 0.01  # of 1 − Σ ρᵢ², so that λ₂ still matters where the sources are sure
 
 
@@ -45,6 +46,12 @@ class TML(MetricLearner):
     random_state : int
     n_components : int, optional
         Keep only this many axes: those along which the embedded rows spread most.
+    adaptive : bool
+        Let Ω follow the evidence that each source is related, so that the pull is strong for some
+        and next to nothing for others. This is the `auto` preset; False is the paper's method.
+    omega : "learned", "alike" or dict
+        "alike" trusts all sources fully and equally. A dict gives sources their correlations with
+        the target, from −1 to 1; those that it does not name have 0.
 
     Attributes
     ----------
@@ -111,15 +118,16 @@ class TML(MetricLearner):
         self._check_choice("solver", "exact", "online")
         found = self._check_tasks(X, y, tasks, target, reuse)
         check_lambdas(self.lam1, self.lam2)
-        pairs = found.target.constraints(self.n_constraints, self.semi_supervised)
         given = given_correlations(self.omega, list(found.sources))
-        earlier = reuse.earlier if reuse else None
         if self.adaptive and (profiles := found.profiles) is not None:
-            target, shape = found.target, (-1, *found.target.scatter.within.shape)
+            shape = -1, *found.target.scatter.within.shape
             self.source_metrics_ = np.reshape([source.metric for source in profiles], shape)
             row = found.correlations if given is None else given
-            scatter = target.scatter_with_guesses if self.semi_supervised else target.scatter
-            return self._step(pairs, found, row, expected_metric(profiles, row, scatter))
+            expected, guess = found.expectation(row, self.semi_supervised)
+            pairs = found.target.constraints(self.n_constraints)
+            pairs = with_guessed_pairs(pairs, guess, self.n_constraints, found.target.seed)
+            return self._step(pairs, found, row, expected)
+        pairs = found.target.constraints(self.n_constraints, self.semi_supervised)
         lam = self.lam1 if self.source_lam is None else self.source_lam
         self.source_metrics_ = found.source_metrics(self.n_constraints, lam)
         if given is not None:
@@ -131,7 +139,7 @@ class TML(MetricLearner):
             coupling,
             self.lam1,
             self.lam2,
-            start=getattr(earlier, "solution_", None),
+            start=getattr(reuse and reuse.earlier, "solution_", None),
             tol=self.tol,
             max_rounds=self.max_iter,
         )
@@ -146,8 +154,9 @@ class TML(MetricLearner):
 
     def _step(self, pairs: Constraints, tasks: Tasks, row: Floats, blend: Floats) -> Self:
         """The metric step, for an Ω whose correlations with the target are `row`."""
-        self.omega_ = omega_of(row)
-        lam = self.lam1 + self.lam2 / max(1 - row @ row, LEAST_DOUBT)
+        variance = TARGET_VARIANCE / max(len(row), 1)
+        self.omega_ = omega_of(row, variance)
+        lam = self.lam1 + self.lam2 / (variance * max(1 - row @ row, LEAST_DOUBT))
         centre, X = (1 - self.lam1 / lam) * blend, tasks.target.labelled_points
         if self.solver == "online":
             seed = as_seed(self.random_state)

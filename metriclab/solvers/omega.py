@@ -111,11 +111,14 @@ def correlation_form(omega: Floats) -> Floats:
     return np.clip(omega / scales / scales[:, None], -1, 1)
 
 
-def omega_of(correlations: Floats) -> Floats:
-    """TML's Ω with an even diagonal and these correlations between the sources and the target."""
-    omega = np.eye(len(correlations) + 1)
+def omega_of(correlations: Floats, variance: float) -> Floats:
+    """TML's Ω with these correlations between the sources and the target, and this last entry."""
+    if not (k := len(correlations)):
+        return np.ones((1, 1))
+    scales = np.sqrt([*[(1 - variance) / k] * k, variance])
+    omega = np.eye(k + 1)
     omega[-1, :-1] = omega[:-1, -1] = correlations
-    return omega / len(omega)
+    return omega * np.outer(scales, scales)
 
 
 def _gram(metrics: Floats) -> Floats:

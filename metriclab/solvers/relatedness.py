@@ -20,6 +20,7 @@ TAILS = 10  # degrees of freedom of Student's t, so that one odd row decides not
 MATCHED_ROWS = 200
 REGRESSION_ROWS = 4  # the degrees of freedom at which the regression gets half the say
 RIDGE = 0.02
+GUESS_ROWS = 20, 50  # what a guess at the spread inside a class is worth, untrusted and trusted
 
 
 def correlations(sources: Sequence[Profile], target: Scatter) -> Floats:
@@ -72,11 +73,8 @@ def target_whitening(sources: Sequence[Profile], weights: Floats, target: Scatte
     trust, d = weights.sum(), len(target.within)
     guess = max(1 - trust, 1e-6) * target.variance * np.eye(d)
     guess += sum(weight * source.within for weight, source in zip(weights, sources, strict=True))
-    rows = (1 - trust) * OWN + trust * TRUSTED
+    rows = np.interp(trust, (0, 1), GUESS_ROWS)
     return whitening((rows * guess + target.within) / (rows + target.freedom))
-
-
-OWN, TRUSTED = 20, 50
 
 
 def unit_betweens(sources: Sequence[Profile], white: Floats) -> tuple[Floats, Floats]:

@@ -75,7 +75,7 @@ def show_grid(comparison: Comparison) -> None:
 
 def _axes(comparison: Comparison) -> dict[str, Parameter]:
     declared = declared_parameters(comparison.experiment.job, every_method=True)
-    return {name: p for name, p in declared.items() if p.scale != "switch"} | {"k": K}
+    return {name: p for name, p in declared.items() if p.has_slider} | {"k": K}
 
 
 def _run(comparison: Comparison, methods: list[str], changes: list[Values]) -> list[list[Result]]:

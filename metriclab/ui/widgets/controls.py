@@ -31,7 +31,7 @@ def parameter_sliders(
     """Each starts at its default, which may depend on the first split."""
     sliders, job = [], opening.job
     for name, parameter in declared_parameters(job, every_method).items():
-        if parameter.scale != "switch":
+        if parameter.has_slider:
             default = defaults.get(name, parameter.usual(job.preset))
             if default is None:
                 default = parameter.default(workspace.facts(opening))
