@@ -11,6 +11,7 @@ from .evaluation.api import predict as predict
 from .evaluation.results import Result as Result
 from .explore.plots import plot as plot
 from .explore.plots import plot_omega as plot_omega
+from .learners.forest import Forest as Forest
 from .learners.itml import ITML as ITML
 from .learners.ldml import LDML as LDML
 from .learners.lfda import LFDA as LFDA

@@ -14,7 +14,7 @@ MAX_LABELLED = 2000
 N_NEIGHBOURS = 10
 N_HOPS = 30
 MAX_CUT = 0.15  # of the edges that a random labelling would cut
-UNSURE = 0.2
+UNSURE = 0.05
 SHARE = 0.9
 
 Guess = tuple[Floats, Ints]  # rows of X, and their known or guessed classes

@@ -54,6 +54,7 @@ class Method:
         default=lambda rows, columns: 0.02 + 5e-6 * columns**2, compare=False, repr=False
     )
     takes_context: bool = field(default=True, repr=False)
+    weighs_columns: bool = field(default=False, repr=False)  # itself, so it gets them unweighted
 
     @classmethod
     def of(cls, estimator: Any) -> "Method":

@@ -78,7 +78,8 @@ OMEGA = Parameter(
     "omega", "Ω", "Learned from the target's labels, or set by you.", "learned", scale=checked_omega
 )
 _TML = Method(
-    "tml", "TML", "tasks", "metriclab.learners.tml:TML", (LAM1, RATIO, PAIRS, OMEGA, UNLABELLED),
+    "tml", "TML", "tasks", "metriclab.learners.tml:TML",
+    (replace(LAM1, tried=(5e-4, 5e-2)), replace(RATIO, tried=()), PAIRS, OMEGA, UNLABELLED),
     presets={"auto": {"adaptive": True}},
     arguments=lambda values, facts: _with_lam2(values, facts) | {"source_lam": SOURCE_LAM},
 )
@@ -125,6 +126,10 @@ _BUILT_IN = (
     Method(
         "nca", "NCA", "labels", "metriclab.learners.nca:NCA",
         seconds=lambda n, d: min(n, 2000) ** 2 * (1.5e-7 + 2.5e-9 * d),
+    ),
+    Method(
+        "forest", "Forest", "labels", "metriclab.learners.forest:Forest", weighs_columns=True,
+        seconds=lambda n, d: 0.2 + min(n, 10_000) * 4e-5 * d**0.5 + 2e-5 * n,
     ),
 )
 # fmt: on

@@ -23,7 +23,7 @@ from metriclab.solvers.relatedness import correlations
 from metriclab.solvers.scatter import Profile, Scatter
 
 ENOUGH = 15  # labels a class; beyond that, wrong guesses cost more than right ones bring
-LEAST_GUIDANCE = 0.1
+GUIDANCE = 0.1, 0.8, 4  # that metric's weight in the graph of guesses, from no trust to full
 
 
 class Task:
@@ -157,11 +157,14 @@ class Tasks:
             metric = expected_metric(profiles, row, target.scatter)
             if not semi_supervised or target.scatter.freedom > ENOUGH * len(target.scatter.means):
                 return metric, None
-            guide = metric, max(row @ row, LEAST_GUIDANCE)
+            trust = float(row @ row)
+            guide = metric, float(np.interp(trust, (0, 0.5, 1), GUIDANCE))
             if not (guess := guess_labels(target.X[target.rows], target.codes, target.seed, guide)):
                 return metric, None
             points, codes = (part[guess[1] != UNKNOWN] for part in guess)
-            return expected_metric(profiles, row, Scatter.of(points, codes)), guess
+            # Trusted sources know what the guesses get wrong, so they keep half the say.
+            guessed = expected_metric(profiles, row, Scatter.of(points, codes))
+            return trust / 2 * metric + (1 - trust / 2) * guessed, guess
 
         return self._memo((row.tobytes(), semi_supervised), expect)
 

@@ -52,7 +52,8 @@ class Recipe:
     @property
     def columns(self) -> ColumnPlan:
         """The plan to carry out. Weighing by the labels is learning, so it takes a learner."""
-        return replace(self.plan, weighted=self.plan.weighted and self.learns)
+        is_wanted = self.learns and not self.method.weighs_columns
+        return replace(self.plan, weighted=self.plan.weighted and is_wanted)
 
     def but(self, **changes: Any) -> "Recipe":
         """A checked copy. It passes over settings that are for other methods."""

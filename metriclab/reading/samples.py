@@ -8,6 +8,7 @@ from metriclab.locations import SAMPLE_FOLDER
 from metriclab.reading import teaching
 from metriclab.reading.files import files_read
 from metriclab.reading.load import load
+from metriclab.reading.lookalike import regrouped
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,13 @@ SAMPLES = {
         "300 points with a helpful, a useless and a misleading relation.",
         "Generated, so the truth is known.",
     ),
+    "lookalike_digits": Sample(
+        "Look-alike digits",
+        True,
+        "Tell 3, 8 and 9 apart from a few labels. Three other tasks part two of those digits; "
+        "two are about others.",
+        "Regrouped from Alpaydin and Kaynak, UCI, CC BY 4.0.",
+    ),
     "optdigits": Sample(
         "Handwritten digits",
         True,
@@ -77,7 +85,7 @@ def load_sample(name: str) -> RelationalData | TaskData:
     ----------
     name : str
         With relations: "countries", "celegans", "nouns" or "three_relations". With tasks:
-        "optdigits", "wine_quality", "penguins" or "planted_tasks".
+        "lookalike_digits", "optdigits", "wine_quality", "penguins" or "planted_tasks".
 
     Examples
     --------
@@ -86,5 +94,9 @@ def load_sample(name: str) -> RelationalData | TaskData:
     """
     if name not in SAMPLES:
         raise InputError(f"There is no sample {name!r}. Choose among {', '.join(SAMPLES)}.")
+    if name == "lookalike_digits":
+        digits = load_sample("optdigits")
+        assert isinstance(digits, TaskData)
+        return regrouped(digits)
     folder = SAMPLE_FOLDER / name
     return getattr(teaching, name)() if hasattr(teaching, name) else load(files_read(folder))
