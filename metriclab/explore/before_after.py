@@ -11,7 +11,13 @@ from metriclab.explore.experiment import Experiment
 from metriclab.explore.figures.scatter import Marks, embedding_figure
 from metriclab.explore.figures.style import Figure
 from metriclab.explore.plotted import BY_CLASS
-from metriclab.explore.projection import frame, neighbours_kept, principal_view
+from metriclab.explore.projection import (
+    frame,
+    is_thin,
+    neighbours_kept,
+    principal_view,
+    readable_view,
+)
 from metriclab.explore.workspace import Workspace
 from metriclab.model.embedding import Embedding
 
@@ -88,6 +94,12 @@ class BeforeAfter:
         key = "kept", self.experiments[side], self.projection, self.view.dimensions
         return self.workspace.extras(key, share)
 
+    @property
+    def is_widened(self) -> bool:
+        """Whether "after" is nearly a line, and is drawn wider than it is."""
+        points = self.after.points(self.plotted.rows)
+        return self.projection == "PCA" and is_thin(principal_view(points))
+
     def _project(self, project: Projector | None) -> tuple[str, list[Floats]]:
         if project and self.view.projection != "PCA":
             first, second = (
@@ -100,7 +112,9 @@ class BeforeAfter:
         return "PCA", [self._reference, self._follow(self._principal(self.after))]
 
     def _principal(self, embedding: Embedding) -> Floats:
-        return principal_view(embedding.points(self.plotted.rows), self.view.dimensions)
+        rows = self.plotted.rows
+        columns = embedding.columns.values[rows]
+        return readable_view(embedding.points(rows), columns, self.view.dimensions)
 
     def _follow(self, picture: Floats) -> Floats:
         """Align with "before" at first, then with the last picture, so a nudge cannot mirror."""

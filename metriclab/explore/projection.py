@@ -7,6 +7,7 @@ from metriclab.neighbours.search import nearest_others
 
 N_NEIGHBOURS = 10
 N_PROBES = 200
+THINNEST = 0.3  # a picture's spread along its second axis, as a share of that along its first
 
 
 def principal_view(points: Floats, dimensions: int = 2) -> Floats:
@@ -15,6 +16,25 @@ def principal_view(points: Floats, dimensions: int = 2) -> Floats:
     axes = np.linalg.eigh(centred.T @ centred).eigenvectors[:, ::-1][:, :dimensions]
     axes = axes * np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(axes.shape[1])])
     return np.pad(centred @ axes, [(0, 0), (0, dimensions - axes.shape[1])])
+
+
+def is_thin(picture: Floats) -> bool:
+    """Whether a principal view is nearly a line, as the best metric for two classes makes it."""
+    return bool(picture[:, 1].std() < THINNEST * picture[:, 0].std())
+
+
+def readable_view(points: Floats, columns: Floats, dimensions: int = 2) -> Floats:
+    """The principal view. If that is thin, its points are spread sideways by the main direction
+    in which their `columns` still differ, so that they do not hide each other."""
+    picture = principal_view(points, dimensions)
+    if is_thin(picture):
+        along, across = picture[:, 0], picture[:, 1]
+        rest = columns - np.outer(along, along @ columns / (along @ along))
+        other = principal_view(rest, 1)[:, 0]
+        if other.std() > 1e-6 * columns.std(axis=0).max():
+            missing = THINNEST * along.std() - across.std()
+            picture[:, 1] += np.copysign(missing, other @ across) * other / other.std()
+    return picture
 
 
 def frame(picture: Floats, like: Floats | None = None) -> Floats:

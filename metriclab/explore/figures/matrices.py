@@ -1,6 +1,8 @@
 """Matrices as heat maps."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from os.path import commonprefix
 from typing import Any
 
 import numpy as np
@@ -9,6 +11,7 @@ from metriclab.arrays import Floats, Ints
 from metriclab.explore.figures.style import (
     DIVERGING,
     NEUTRAL,
+    RED,
     SEQUENTIAL,
     Figure,
     axis,
@@ -19,6 +22,7 @@ from metriclab.explore.figures.style import (
 from metriclab.solvers.omega import correlation_form
 
 NAMED_ROWS, NAMED_COLUMNS = 48, 20
+TASK_NAME = 16  # letters
 WRITTEN_CELLS = 12  # up to this many rows, the numbers are written in the cells
 
 
@@ -76,12 +80,18 @@ def metric_figure(metric: Floats, names: Sequence[str], title: str, height: int 
 
 
 def omega_figure(
-    omega: Floats, tasks: Sequence[str], raw: bool, height: int = 380, target_last: bool = True
+    omega: Floats,
+    tasks: Sequence[str],
+    raw: bool,
+    height: int = 380,
+    target_last: bool = True,
+    marked: Sequence[int] = (),
 ) -> Figure:
-    title = "Ω, raw" if raw else "Ω, as correlations"
-    matrix, reach = (omega, None) if raw else (correlation_form(omega), 1.0)
+    """`marked` is the row and the column of a cell to outline."""
+    title = "Ω, raw, in thousandths" if raw else "Ω, as correlations"
+    matrix, reach = (1000 * omega, None) if raw else (correlation_form(omega), 1.0)
     # Zeros by assumption stay blank, and a crowded map drops its leading zeros.
-    text = [[f"{cell:.2g}" if raw else f"{cell:z.2f}" for cell in row] for row in matrix]
+    text = [[f"{cell:z.0f}" if raw else f"{cell:z.2f}" for cell in row] for row in matrix]
     if len(tasks) > 6:
         text = [[cell.replace("0.", ".", 1).replace("1.00", "1") for cell in row] for row in text]
     written = np.where(omega == 0, "", text)
@@ -92,6 +102,12 @@ def omega_figure(
     plot = heat_map(matrix, tasks, tasks, title, axes=axes, reach=reach, height=height, **cells)
     if max(map(len, tasks)) * len(tasks) > 40:  # left to itself, Plotly lets the names touch
         plot["layout"]["xaxis"]["tickangle"] = 35
+    for name in ("xaxis", "yaxis"):  # the map is narrow, and long names would leave it no room
+        plot["layout"][name]["ticktext"] = _named_axis("", tasks, TASK_NAME)["ticktext"]
+    if marked:
+        row, column = marked
+        corners = {"x0": column - 0.5, "x1": column + 0.5, "y0": row - 0.5, "y1": row + 0.5}
+        plot["layout"]["shapes"] = [{"type": "rect", **corners, "line": {"color": RED, "width": 3}}]
     return plot
 
 
@@ -125,11 +141,29 @@ def accuracy_grid(accuracies: Floats, axes: Mapping[str, Sequence[float]], title
     )
 
 
-def _named_axis(title: str, names: Sequence[str], **options: Any) -> dict[str, Any]:
+def distinct_labels(names: Sequence[str], limit: int) -> list[str]:
+    """Names cut to about `limit` letters, in such a way that no two are the same."""
+    labels = [shortened(name, limit) for name in names]
+    for label, count in Counter(labels).items():
+        if count > 1:
+            alike = [place for place, other in enumerate(labels) if other == label]
+            start = len(commonprefix([names[place] for place in alike]))
+            for place in alike:
+                name = names[place]
+                if len(name) > limit:
+                    tail = name[min(start, len(name) - limit // 2) :]
+                    labels[place] = f"{name[: limit // 2 - 1]}…{shortened(tail, limit // 2)}"
+    counts = Counter(labels)
+    return [f"{a} ({place + 1})" if counts[a] > 1 else a for place, a in enumerate(labels)]
+
+
+def _named_axis(
+    title: str, names: Sequence[str], limit: int = 34, **options: Any
+) -> dict[str, Any]:
     step = 1 + (len(names) - 1) // NAMED_ROWS
     ticks = {
         "tickvals": list(range(0, len(names), step)),
-        "ticktext": [plain(shortened(name, 34)) for name in names[::step]],
+        "ticktext": list(map(plain, distinct_labels(names[::step], limit))),
     }
     return axis(
         title, **ticks, tickfont={"size": 10}, ticks="", showgrid=False, zeroline=False, **options

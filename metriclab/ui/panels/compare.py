@@ -11,7 +11,7 @@ from metriclab.evaluation.results import Result, contenders
 from metriclab.explore.experiment import Experiment
 from metriclab.explore.figures.curves import gain_figure
 from metriclab.explore.figures.scatter import thumbnail_figure
-from metriclab.explore.projection import frame, principal_view
+from metriclab.explore.projection import frame, readable_view
 from metriclab.explore.workspace import Workspace
 from metriclab.learners.registry import METHODS
 from metriclab.ui.panels.details import show_details
@@ -166,7 +166,8 @@ class Comparison:
                 places = st.columns(THUMBNAILS_A_ROW)
             with places[turn % THUMBNAILS_A_ROW], explained():
                 embedding = self.workspace.embedding(self.side(method))
-                picture = frame(principal_view(embedding.points(plotted.rows)), first)
+                columns = embedding.columns.values[plotted.rows]
+                picture = frame(readable_view(embedding.points(plotted.rows), columns), first)
                 first = picture if first is None else first
                 chart(
                     f"small_{method}",

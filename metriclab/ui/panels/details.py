@@ -58,6 +58,12 @@ def _show_metric(pair: BeforeAfter) -> None:
     model, columns = pair.after.model, pair.after.columns
     if notes := model.pipeline.encoder.notes_:
         st.text(" ".join(notes))
+    if not model.is_linear:
+        st.caption("This metric is not a matrix: what makes rows near differs from place to place.")
+        if (gains := getattr(model.learner, "feature_importances_", None)) is not None:
+            title, unit = "What the trees split on", "% of what the splits gained"
+            chart("weights", bars_figure({"learned": 100 * gains}, columns.names, title, unit))
+        return
     matrix, weights = st.columns([3, 2])
     with matrix:
         chart("metric", metric_figure(model.metric, columns.names, "The matrix M"))

@@ -91,10 +91,13 @@ class Plots:
         sample = f"A stratified sample of {shown:,} of {total:,} rows is plotted. " * (
             shown < total
         )
+        widened = pair.is_widened * (
+            ' "After" is nearly a line, so its points are spread sideways to keep them visible.'
+        )
         st.caption(
             f"{sample}Near points are alike; hollow ones had their labels hidden. "
             f"The pictures keep {kept[0]:.0%} and {kept[1]:.0%} of the ten nearest neighbours; "
-            "accuracy uses all dimensions."
+            f"accuracy uses all dimensions.{widened}"
         )
         if failed := [job.answer for job in self._jobs if isinstance(job.answer, str)]:
             st.warning(f"{sentence(failed[0])} PCA is shown instead.")
