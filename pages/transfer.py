@@ -2,7 +2,9 @@
 
 import streamlit as st
 
+from metriclab.explore.figures.images import image_shape
 from metriclab.explore.figures.style import Figure
+from metriclab.explore.transfer_steps import transfer_steps
 from metriclab.ui.panels.details import show_details
 from metriclab.ui.panels.omega_panel import OmegaPanel
 from metriclab.ui.panels.overview import Overview
@@ -13,7 +15,7 @@ from metriclab.ui.widgets.transfer_controls import transfer_controls
 
 with page("transfer") as state:
     with st.sidebar:
-        workspace = choose_data(state, fallback="optdigits").for_transfer()
+        workspace = choose_data(state, fallback="lookalike_digits").for_transfer()
         method = state.choice(
             st.segmented_control,
             "method",
@@ -25,16 +27,9 @@ with page("transfer") as state:
             label_visibility="collapsed",
             help="TML helps one target from finished sources. MTML learns all tasks together.",
         )
-        experiment, sliders = transfer_controls(
-            state, workspace, scarce=method == "mtml" and not workspace.relations_are_tasks
-        )
+        experiment, sliders = transfer_controls(state, workspace, method=method)
 
-    sides = [
-        experiment.using(workspace.job.baselines[0], "Euclidean"),
-        experiment.using("rdml", "Target-only RDML"),
-        experiment.using(method),
-    ]
-    overview = Overview(state, workspace, sides, widths=(1, 1, 1.1))
+    overview = Overview(state, workspace, transfer_steps(experiment), widths=(1, 1, 1.1))
     pair = overview.pair
     with overview.places[2]:
         omega = OmegaPanel(state, overview)
@@ -45,8 +40,11 @@ with page("transfer") as state:
 
     sliders.on_drag(preview)
     overview.show_numbers()
+    omega.show_worth()
 
     tabs = {"Two tasks": omega.show_tasks, "Learning curve": omega.show_curve}
+    if image_shape(workspace.data.features):
+        tabs = {"As images": omega.show_images, **tabs}
     if workspace.relations_are_tasks:
         tabs = {"Against chance": omega.show_chance, **tabs}
     elif experiment.settings["scarce"]:

@@ -10,17 +10,17 @@ from metriclab.constraints.triplets import relation_triplets, stream
 from metriclab.data.dataset import RelationalData
 from metriclab.data.labels import UNKNOWN
 from metriclab.data.relations import Relation
-from metriclab.evaluation.job import Job
+from metriclab.evaluation.job import DataCache, Job
+from metriclab.evaluation.transfer import RelationTransferJob
 from metriclab.learners.registry import SOURCE_LAM
-from metriclab.learners.tasks import RelationTask
 from metriclab.model.embedding import Embedding
-from metriclab.model.evidence import Evidence
 from metriclab.model.recipe import Recipe
 from metriclab.model.training import train
 from metriclab.solvers.omega import correlation_form
 from metriclab.solvers.psd import project_psd
 
 CHECKED_TRIPLETS = 1000
+MAX_CHANCE_LABELS = 500
 N_SHUFFLES = 19  # so that one useless relation in twenty lands above its band
 
 
@@ -56,18 +56,44 @@ def same_class_rate(relation: Relation, codes: Ints) -> tuple[float, float]:
     return joined.trace() / total, joined.sum(axis=0) @ joined.sum(axis=1) / total**2
 
 
-def chance_band(evidence: Evidence, recipe: Recipe, name: str) -> tuple[float, float]:
-    """The lowest and highest correlation with the target that shuffled copies of a relation reach,
-    each in the place of the real one."""
-    assert evidence.tasks
-    tasks, source = evidence.tasks, evidence.tasks.sources[name]
-    assert isinstance(source, RelationTask)
-    reached = []
-    for shuffle in range(1, N_SHUFFLES + 1):
-        copy = replace(tasks, sources={**tasks.sources, name: source.shuffled(shuffle)})
-        omega = train(replace(evidence, tasks=copy), recipe).model.learner.omega_
-        reached.append(correlation_form(omega)[-1, tasks.names.index(name)])
-    return min(reached), max(reached)
+def against_chance(job: RelationTransferJob) -> pd.DataFrame:
+    """For each source relation: its `correlation` with the labels in Ω, the `low` and `high` end
+    of what chance gives, and the `verdict`.
+
+    Chance is the relation with its entities renamed at random, in the context columns too. Each
+    such copy is set against the real one on another draw of the labels. This is a question about
+    the relation, so it is put with many labels, whatever `job` shows.
+    """
+    job = job.but(n_labels=max(min(4 * job.max_labels // 5, MAX_CHANCE_LABELS), 2))
+    recipe = job.recipe(n_constraints=CHECKED_TRIPLETS // 2, semi_supervised=False)
+    recipe = recipe.but(ratio=strong_ratio(job, recipe))
+    job, n_draws = job.but(sources=job.source_names), len(job.held_out)
+
+    def correlations(job: Job, draw: int) -> Floats:
+        return correlation_form(train(job.evidence(draw), recipe).model.learner.omega_)[-1, :-1]
+
+    real, rows = np.array([correlations(job, draw) for draw in range(n_draws)]), {}
+    for place, name in enumerate(job.source_names):
+        leads = [
+            real[turn % n_draws, place]
+            - correlations(_shuffled(job, name, turn), turn % n_draws)[place]
+            for turn in range(N_SHUFFLES)
+        ]
+        mean = real[:, place].mean()
+        verdict = "helpful" if min(leads) > 0 else "below chance" if max(leads) < 0 else "as chance"
+        rows[name] = mean, mean - max(leads), mean - min(leads), verdict
+    columns = ["correlation", "low", "high", "verdict"]
+    return pd.DataFrame.from_dict(rows, orient="index", columns=columns)
+
+
+def _shuffled(job: RelationTransferJob, name: str, turn: int) -> RelationTransferJob:
+    data = job.data
+    renaming = stream(job.seed, f"{name} {turn}").permutation(len(data))
+    relations = {**data.relations, name: data.relations[name].among(renaming)}
+    cache = DataCache(replace(data, relations=relations))
+    cache.splits = job.cache.splits
+    cache.columns(job.preset, lambda: job.cache.features(job.preset))
+    return replace(job, cache=cache)
 
 
 def strong_ratio(job: Job, recipe: Recipe) -> float:

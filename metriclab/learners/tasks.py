@@ -30,14 +30,14 @@ class Task:
     """A task on the columns X, known by the constraints that it gives for any count."""
 
     def __init__(self, X: Floats, seed: int) -> None:
-        self.X, self.seed, self._memo = X, seed, Memo(32)
+        self.X, self.seed, self.memo = X, seed, Memo(32)
 
     def constraints(self, count: int) -> Constraints:
         raise NotImplementedError
 
     def metric(self, count: int, lam: float) -> Floats:
         """What RDML learns from this task alone."""
-        return self._memo((count, lam), lambda: solve(self.constraints(count), lam).metric)
+        return self.memo((count, lam), lambda: solve(self.constraints(count), lam).metric)
 
 
 class LabelledTask(Task):
@@ -58,7 +58,10 @@ class LabelledTask(Task):
 
     @cached_property
     def scatter(self) -> Scatter:
-        return Scatter.of(self.labelled_points, self.codes[self.codes != UNKNOWN])
+        known = self.codes[self.codes != UNKNOWN]
+        if (n_classes := len(np.unique(known))) < 2:
+            raise InputError(f"A task needs labels of two classes, but one has {n_classes} class.")
+        return Scatter.of(self.labelled_points, known)
 
     @cached_property
     def profile(self) -> Profile:
@@ -80,23 +83,15 @@ class TripletTask(LabelledTask):
 
 
 class RelationTask(Task):
-    """A relation's triplets. Each `shuffle` above 0 renames the entities in another random way,
-    which keeps the relation's shape and breaks its tie to the columns."""
+    """A relation's triplets."""
 
-    def __init__(self, X: Floats, name: str, relation: Relation, seed: int, shuffle: int = 0):
+    def __init__(self, X: Floats, name: str, relation: Relation, seed: int):
         super().__init__(X, seed)
-        self.name, self.relation, self.shuffle = name, relation, shuffle
+        self.name, self.relation = name, relation
 
     def constraints(self, count: int) -> Constraints:
         triplets = relation_triplets(self.relation, count, stream(self.seed, self.name))
-        if self.shuffle:
-            renaming = stream(self.seed, f"{self.name} {self.shuffle}").permutation(len(self.X))
-            triplets = renaming[triplets]
         return mean_triplet_loss(self.X, triplets)
-
-    def shuffled(self, shuffle: int) -> "RelationTask":
-        arguments = self.X, self.name, self.relation, self.seed, shuffle
-        return self._memo(shuffle, lambda: RelationTask(*arguments))
 
 
 @dataclass(frozen=True, eq=False)

@@ -147,7 +147,7 @@ def distinct_labels(names: Sequence[str], limit: int) -> list[str]:
     for label, count in Counter(labels).items():
         if count > 1:
             alike = [place for place, other in enumerate(labels) if other == label]
-            start = len(commonprefix([names[place] for place in alike]))
+            start = len(commonprefix([names[place] for place in alike]))  # noqa: RUF071
             for place in alike:
                 name = names[place]
                 if len(name) > limit:

@@ -1,24 +1,27 @@
 """Ω, and the tabs that explain it."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import streamlit as st
 
-from metriclab.evaluation.diagnostics import N_SHUFFLES, chance_band
-from metriclab.evaluation.multitask import accuracy_per_task, similarity_order
-from metriclab.evaluation.transfer import TaskJob, TransferJob
+from metriclab.arrays import Floats
+from metriclab.evaluation.diagnostics import N_SHUFFLES, against_chance
+from metriclab.evaluation.multitask import accuracy_per_task, per_task_text, similarity_order
+from metriclab.evaluation.transfer import RelationTransferJob, TaskJob, TransferJob
 from metriclab.explore.before_after import HEIGHT
 from metriclab.explore.figures.curves import accuracy_curves, band_figure
+from metriclab.explore.figures.images import MAX_TASKS, images_figure, metric_images
 from metriclab.explore.figures.matrices import metric_figure, omega_figure
 from metriclab.explore.figures.style import Figure
 from metriclab.model.embedding import Embedding
 from metriclab.solvers.omega import correlation_form
-from metriclab.ui.panels.overview import Overview
+from metriclab.ui.panels.overview import PINNED, Overview
 from metriclab.ui.widgets.live import chart
 from metriclab.ui.widgets.state import PageState
 
+FAINT = 0.15
 CURVE_LABELS = (4, 6, 10, 20, 50, 100, 200)
 
 
@@ -29,100 +32,104 @@ class OmegaPanel:
         self.is_full = hasattr(pair.after.model.learner, "metrics_")
         omega = pair.after.model.learner.omega_
         self.order = similarity_order(omega) if self.is_full else np.arange(len(omega))
-        place = st.container()
-        self.raw = state.toggle(
-            "raw",
-            "Raw Ω",
-            False,
-            help="Raw entries are tiny; correlations divide them by √(Ωᵢᵢ Ωⱼⱼ).",
-        )
-        with place:
-            chart(
-                "omega",
-                self.figure(pair.after),
-                view=str(self.names),
-                live=True,
-                on_pick=self._pick,
+        with st.sidebar:
+            self.raw = state.toggle(
+                "raw",
+                "Show Ω raw",
+                False,
+                help="Raw entries are tiny; correlations divide them by √(Ωᵢᵢ Ωⱼⱼ).",
             )
+        chart("omega", self.figure(pair.after), view=str(self.names), live=True, on_pick=self._pick)
+        if self._cell:
+            st.text(self._reading(*self._cell), width="stretch")
+        self._worth = st.container()
 
     def figure(self, embedding: Embedding) -> Figure:
         omega = embedding.model.learner.omega_[np.ix_(self.order, self.order)]
         names = [self.names[i] for i in self.order]
-        return omega_figure(omega, names, self.raw, HEIGHT - 40, target_last=not self.is_full)
+        marked = [names.index(name) for name in self._cell]
+        return omega_figure(omega, names, self.raw, HEIGHT - 60, not self.is_full, marked)
+
+    def show_worth(self) -> None:
+        """The scores with Ω learned, with all sources alike and as edited. This takes a while."""
+        after, workspace = self.pair.experiment, self.pair.workspace
+        if self.is_full or len(self.names) < 2:
+            return
+        given = after.settings["omega"]
+        omegas = {"learned": "learned", "all alike": "alike"}
+        omegas |= {} if given in omegas.values() else {"edited": given}
+        results = {
+            title: workspace.result(after.but(omega=omega, semi_supervised=False))
+            for title, omega in omegas.items()
+        }
+        scores = (
+            f"{title} **{'failed' if result.error else format(result.accuracy, '.1%')}**"
+            for title, result in results.items()
+        )
+        self._worth.caption(
+            f"With Ω {', '.join(scores)}.",
+            help="Held-out accuracy without unlabelled rows. Set Ω in the sidebar.",
+        )
+
+    def show_images(self) -> None:
+        after, features = self.pair.after, self.pair.workspace.data.features
+        nearest = np.argsort(-after.model.learner.omega_[-1, :-1], kind="stable")
+        shown = [-1, *nearest[: MAX_TASKS - 1]]
+        images = metric_images(features, after.columns.values, [self._metrics[i] for i in shown])
+        chart("images", images_figure(images, [self.names[i] for i in shown]))
+        st.caption(
+            "Each column is a task's metric: the target first, then the sources from the most "
+            "related down. The top image shows which pixels count. In those below, two rows are "
+            "far apart if one has more ink on blue and the other on orange. Two classes need only "
+            "one such direction, so their second is faint."
+        )
 
     def show_tasks(self) -> None:
         """Two tasks' metrics side by side."""
         model = self.pair.after.model
-        metrics = (
-            model.learner.metrics_
-            if self.is_full
-            else [*model.learner.source_metrics_, model.metric]
-        )
         closest = self.names[int(np.argmax([*model.learner.omega_[-1, :-1], -np.inf]))]
-        cell = self.state.memory.get("cell", [])
-        pair = cell if cell and set(cell) <= set(self.names) else [self.names[-1], closest]
-        zeros = (
-            ""
-            if self.is_full
-            else " In TML, Ω between two sources is zero by assumption; MTML fills it."
-        )
+        zeros = "" if self.is_full else " In TML, Ω between two sources is zero by assumption."
         st.caption(
             "In Ω, blue means that two tasks' metrics agree, and orange that one is subtracted."
             f"{zeros} Click a cell to see its two metrics here."
         )
+        pair = self._cell or [self.names[-1], closest]
         for side, (place, name) in enumerate(zip(st.columns(2), pair, strict=True)):
+            metric = self._metrics[self.names.index(name)]
             with place:
                 chart(
-                    f"task_{side}",
-                    metric_figure(
-                        metrics[self.names.index(name)], model.column_names, f"M of {name}", 400
-                    ),
+                    f"task_{side}", metric_figure(metric, model.column_names, f"M of {name}", 400)
                 )
 
     def show_chance(self) -> None:
-        after, relations = self.pair.after, self.names[:-1]
-        side = self.pair.experiment
-        if not relations:
+        job = self.pair.experiment.job.but(n_labels=None)
+        assert isinstance(job, RelationTransferJob)
+        if not job.source_names:
             st.info("Choose at least one relation as a source.")
             return
         with st.spinner("Shuffling each relation…"):
-            bands = np.array(
-                self.pair.workspace.extras(
-                    ("bands", side),
-                    lambda: [chance_band(after.evidence, side.recipe, name) for name in relations],
-                )
-            )
-        correlations = correlation_form(after.model.learner.omega_)[-1, :-1]
+            table = self.pair.workspace.extras(("chance", job), lambda: against_chance(job))
         plot, verdicts = st.columns([3, 2])
         with plot:
-            chart("bands", band_figure(relations, correlations, bands))
-        verdict = np.select(
-            [correlations > bands[:, 1], correlations < bands[:, 0]],
-            ["helpful", "below chance"],
-            "as chance",
-        )
-        verdicts.dataframe(
-            pd.DataFrame({"relation": relations, "Ω": correlations.round(2), "verdict": verdict}),
-            hide_index=True,
-        )
+            bands = table[["low", "high"]].to_numpy()
+            chart("bands", band_figure(job.source_names, table["correlation"].to_numpy(), bands))
+        verdicts.dataframe(table[["correlation", "verdict"]].round(2).rename_axis("relation"))
         st.caption(
             f"Metrics overlap by chance, so the grey band is the range that {N_SHUFFLES} shuffled "
-            "copies of "
-            "each relation reach. Only a relation above its band counts as helpful. The columns "
-            "are "
-            "the features and, under auto, the neighbours' means: none uses a label."
+            "copies of each relation reach, each with its own context columns. Only a relation "
+            "above its band counts as helpful. This is TML's Ω over many draws of many labels, so "
+            "the sliders do not change it."
         )
 
     def show_curve(self) -> None:
         workspace, after = self.pair.workspace, self.pair.experiment
         assert isinstance(after.job, TransferJob)
-        methods = dict.fromkeys(side.recipe.method for side in self.scored)
+        sides = [side for side in self.scored if side.title != PINNED]
         counts = [count for count in CURVE_LABELS if count <= after.job.max_labels]
         bar, results = st.progress(0.0), []
         for count in counts:
-            results.append(
-                [workspace.result(after.using(method).but(n_labels=count)) for method in methods]
-            )
+            scored = [workspace.result(side.but(n_labels=count)) for side in sides]
+            results.append([replace(r, method=s.title) for r, s in zip(scored, sides, strict=True)])
             bar.progress(len(results) / len(counts))
         bar.empty()
         chart("curve", accuracy_curves(counts, results, "target labels", log=True))
@@ -135,12 +142,37 @@ class OmegaPanel:
             table = workspace.extras(
                 ("per task", after), lambda: accuracy_per_task(job, after.recipe)
             )
-        st.dataframe(
-            table.iloc[self.order].map(lambda cell: f"{cell[0]:.1%} ± {100 * cell[1]:.1f}")
-        )
+        st.dataframe(per_task_text(table.iloc[self.order]))
         st.caption(
-            "Held-out accuracy when every task has as few labels. Similar tasks stand together."
+            "Held-out accuracy when every task has as few labels, ± its standard deviation over "
+            "the draws. A task that has no more labels than that has only one draw, and no ±. "
+            "Similar tasks stand together."
         )
+
+    @property
+    def _metrics(self) -> list[Floats]:
+        model = self.pair.after.model
+        if self.is_full:
+            return list(model.learner.metrics_)
+        return [*model.learner.source_metrics_, model.metric]
+
+    @property
+    def _cell(self) -> list[str]:
+        """The two tasks of the cell that was clicked, if there is one."""
+        cell = self.state.memory.get("cell", [])
+        return cell if set(cell) <= set(self.names) else []
+
+    def _reading(self, first: str, second: str) -> str:
+        places = self.names.index(first), self.names.index(second)
+        value = correlation_form(self.pair.after.model.learner.omega_)[places]
+        if first == second:
+            return f"{first} with itself: always 1."
+        if not self.is_full and self.names[-1] not in (first, second):
+            return f"{first} and {second}: 0, as TML assumes of two sources."
+        kind = (
+            "agree" if value > FAINT else "offset each other" if value < -FAINT else "share little"
+        )
+        return f"{first} and {second}: {value:+.2f}. Their metrics {kind}."
 
     def _pick(self, cells: list[Any]) -> None:
         if cells:

@@ -1,7 +1,9 @@
 """The sidebar for transfer."""
 
+import numpy as np
 import streamlit as st
 
+from metriclab.data.labels import UNKNOWN
 from metriclab.evaluation.diagnostics import strong_ratio
 from metriclab.evaluation.transfer import TaskJob, TransferJob
 from metriclab.explore.experiment import Experiment
@@ -15,6 +17,7 @@ from metriclab.ui.widgets.controls import (
     tune_button,
 )
 from metriclab.ui.widgets.live import LiveSliders, Slider
+from metriclab.ui.widgets.omega_controls import entry_names, omega_controls
 from metriclab.ui.widgets.state import PageState
 
 FIRST_LABELS = 10
@@ -23,10 +26,11 @@ MAX_LABELS = 2000
 
 
 def transfer_controls(
-    state: PageState, workspace: Workspace, every_method: bool = False, scarce: bool = False
+    state: PageState, workspace: Workspace, every_method: bool = False, method: str = "tml"
 ) -> tuple[Experiment, LiveSliders]:
     job, of_relations = workspace.job, workspace.relations_are_tasks
     assert isinstance(job, TransferJob)
+    scarce = method == "mtml" and not of_relations
     if isinstance(job, TaskJob):
         target = state.choice(
             st.selectbox,
@@ -34,7 +38,14 @@ def transfer_controls(
             "Target",
             job.data.task_names,
             job.target_name,
-            resets=("sources", "selected", "pinned", "cell"),
+            resets=(
+                "sources",
+                "selected",
+                "pinned",
+                "cell",
+                "omega",
+                *entry_names(job.data.task_names),
+            ),
             help="The task that is short of labels.",
         )
         job = job.but(target=target, scarce=scarce)
@@ -49,7 +60,10 @@ def transfer_controls(
             help="The tasks, or relations, that may help.",
         )
         preset = preset_switch(
-            state, job, "auto prepares the columns. paper only standardises them."
+            state,
+            job,
+            "auto prepares the columns, and trusts a source as far as the labels bear it out. "
+            "paper is TML as published.",
         )
         switches = {
             name: not (of_relations or scarce)
@@ -62,11 +76,14 @@ def transfer_controls(
     _ = job.held_out  # names the cause if the target cannot be scored
     # Never every label: all the draws would be one, and the spread a false zero.
     most = min(max(4 * job.max_labels // 5, 2), MAX_LABELS)
+    n_classes = len(np.unique(job.data.codes[job.pool[job.data.codes[job.pool] != UNKNOWN]]))
+    # A triplet needs two labelled rows of one class.
+    least = min(n_classes + 1 if of_relations else min(max(n_classes, 2), 4), most)
     labels = Slider(
         "n_labels",
         "Labels for each task" if scarce else "Target labels",
         "Transfer pays most when they are few.",
-        count_stops(min(4, most), most),
+        count_stops(least, most),
         most if of_relations else min(FIRST_LABELS, most),
     )
     opening = Experiment.of(job).but(n_labels=labels.default, **switches, **scoring)
@@ -78,9 +95,11 @@ def transfer_controls(
     with main:
         others = parameter_sliders(workspace, opening, every_method, **defaults)
         sliders = LiveSliders(state, [labels, *others])
-    experiment = opening.but(**sliders.values)
-    if not of_relations and not scarce:
+        experiment = opening.but(**sliders.values)
+        if method == "tml":
+            experiment = omega_controls(state, workspace, experiment, sources)
+    if sources and not of_relations and not scarce:
         with tuning:
             note = "Each source stood in for the target, so no target label was used."
             tune_button(state, workspace, experiment, lambda _: note)
-    return experiment, sliders
+    return experiment.using(method), sliders

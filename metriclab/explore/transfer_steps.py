@@ -1,0 +1,24 @@
+"""The steps from plain distance to a transferred metric, so that each gain gets its own credit."""
+
+from metriclab.explore.experiment import Experiment
+
+
+def transfer_steps(after: Experiment) -> list[Experiment]:
+    """Each adds one thing to the one before it. The last gives the numbers of `after`."""
+    settings, baseline = after.settings, after.job.baselines[0]
+    # Relations as sources come with label-free context, which is not what Compare calls context.
+    has_context = baseline == "context" and after.job.preset == "auto"
+    steps = [
+        after.using(baseline, "Features and neighbours" if has_context else "Euclidean"),
+        after.using("rdml", "Target-only RDML"),
+    ]
+    if after.recipe.method.name == "mtml":
+        return [
+            *steps,
+            after.using("mtml", "MTML, all tasks few labels" * settings.get("scarce", 0)),
+        ]
+    sources = "Plus sources" + ("" if settings["omega"] == "learned" else ", your Ω")
+    steps.append(after.but(semi_supervised=False).using("tml", sources))
+    if settings["semi_supervised"]:
+        steps.append(after.using("tml", "Plus unlabelled rows"))
+    return steps
