@@ -31,12 +31,23 @@ def accuracy_per_task(job: TaskJob, recipe: Recipe) -> pd.DataFrame:
             ]
             answers.append(np.full(len(held), np.bincount(task.codes).argmax()))
             accuracies[split, place] = [np.mean(answer == codes[held]) for answer in answers]
-    cells = np.stack([accuracies.mean(axis=0), accuracies.std(axis=0)], axis=-1).tolist()
+    spreads = accuracies.std(axis=0)
+    # With no labels to spare, every draw is the same one.
+    spare = [job.but(target=name, sources=None).max_labels > job.labels_shown for name in names]
+    spreads[np.logical_not(spare)] = np.nan
+    cells = np.stack([accuracies.mean(axis=0), spreads], axis=-1).tolist()
     return pd.DataFrame(cells, index=names, columns=["Euclidean", "RDML", "MTML", "Majority class"])
 
 
 def _answers(known: Floats, codes: Ints, units: Ints, queries: Floats, k: int | None) -> Ints:
     return vote(known, codes, queries, k or choose_k(known, codes, units)).winners
+
+
+def per_task_text(table: pd.DataFrame) -> pd.DataFrame:
+    def text(cell: list[float]) -> str:
+        return f"{cell[0]:.1%}" + ("" if np.isnan(cell[1]) else f" ± {100 * cell[1]:.1f}")
+
+    return table.map(text)
 
 
 def similarity_order(omega: Floats) -> Ints:

@@ -13,10 +13,8 @@ def transfer_steps(after: Experiment) -> list[Experiment]:
         after.using("rdml", "Target-only RDML"),
     ]
     if after.recipe.method.name == "mtml":
-        return [
-            *steps,
-            after.using("mtml", "MTML, all tasks few labels" * settings.get("scarce", 0)),
-        ]
+        title = "MTML, every task short" if settings.get("scarce") else "MTML"
+        return [*steps, after.using("mtml", title)]
     sources = "Plus sources" + ("" if settings["omega"] == "learned" else ", your Ω")
     steps.append(after.but(semi_supervised=False).using("tml", sources))
     if settings["semi_supervised"]:

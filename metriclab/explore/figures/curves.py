@@ -111,13 +111,18 @@ def distance_figure(points: Floats, codes: Ints, title: str) -> Figure:
 
 
 def accuracy_curves(
-    values: Sequence[float], results: Sequence[Sequence[Result]], name: str, log: bool
+    values: Sequence[float],
+    results: Sequence[Sequence[Result]],
+    name: str,
+    log: bool,
+    titles: Sequence[str] = (),
 ) -> Figure:
     """Each method's accuracy, ± one standard deviation, against a setting."""
     traces = []
     for place, column in enumerate(zip(*results, strict=True)):
         spread = {"array": np.array([result.std for result in column]), "thickness": 1, "width": 3}
-        accuracies, title = [result.accuracy for result in column], METHODS[column[0].method].title
+        accuracies = [result.accuracy for result in column]
+        title = titles[place] if titles else METHODS[column[0].method].title
         colour = class_colour(len(results[0]) - 1 - place if place else -1)
         traces.append(
             line(

@@ -1,6 +1,5 @@
 """Ω, and the tabs that explain it."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -128,11 +127,13 @@ class OmegaPanel:
         counts = [count for count in CURVE_LABELS if count <= after.job.max_labels]
         bar, results = st.progress(0.0), []
         for count in counts:
-            scored = [workspace.result(side.but(n_labels=count)) for side in sides]
-            results.append([replace(r, method=s.title) for r, s in zip(scored, sides, strict=True)])
+            results.append([workspace.result(side.but(n_labels=count)) for side in sides])
             bar.progress(len(results) / len(counts))
         bar.empty()
-        chart("curve", accuracy_curves(counts, results, "target labels", log=True))
+        chart(
+            "curve",
+            accuracy_curves(counts, results, "target labels", True, [s.title for s in sides]),
+        )
         st.caption("At the present λ₁ and λ₂. Where the curves meet, transfer has stopped paying.")
 
     def show_per_task(self) -> None:
