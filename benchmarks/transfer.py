@@ -100,7 +100,7 @@ def many_tasks() -> tuple[str, str, str]:
     is_known = np.arange(10_000) % 100 < rng.integers(6, 90, size=100)[tasks]
     table["task"] = [f"task {task}" for task in tasks]
     table["label"] = np.where(is_known, np.array(list("abc"))[labels], None)
-    data, started = metriclab.load(tasks=table), time.process_time()
+    data, started = metriclab.load({"tasks": table}), time.process_time()
     metriclab.predict(data)
     return "`predict`, 100 tasks of 100 rows", f"{time.process_time() - started:.1f} s", "≤ 15 s"
 

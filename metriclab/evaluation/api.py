@@ -11,6 +11,7 @@ from metriclab.evaluation.fitting import Fitting
 from metriclab.evaluation.request import Request, Settings, job_of
 from metriclab.evaluation.results import LinkResult, Results
 from metriclab.evaluation.scoring import score
+from metriclab.evaluation.transfer import TaskJob
 from metriclab.evaluation.tuning import Progress
 from metriclab.model.model import Model
 
@@ -42,7 +43,7 @@ def evaluate(
         As `metriclab.load` returns it.
     methods : name, estimator, or a list of these
         An estimator is anything with `fit` and `transform`. By default the baselines and MRML, or
-        TML for tasks.
+        for tasks TML, without and with unlabelled rows.
     preset : "auto" or "paper"
     tune : bool, optional
         Choose settings inside each training part. "auto" does, unless you give one of those.
@@ -74,6 +75,9 @@ def evaluate(
         listed = [*job.baselines, job.default_method]
     asked = Request.of(job, listed, preset, tune, settings)
     job, recipes = asked.job, asked.recipes
+    if is_usual and isinstance(job, TaskJob) and recipes[-1].settings["semi_supervised"]:
+        # A step of its own, so that what unlabelled rows bring is not taken for transfer.
+        recipes.insert(-1, job.recipe("tml_labels", **recipes[-1].settings))
     results = score(
         job, recipes, tune=asked.tune, fixed=asked.fixed, n_jobs=n_jobs, progress=progress
     )

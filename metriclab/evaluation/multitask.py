@@ -22,7 +22,8 @@ def accuracy_per_task(job: TaskJob, recipe: Recipe) -> pd.DataFrame:
     for split in range(len(accuracies)):
         together = train(job.evidence(split), recipe).model.learner.metrics_
         for place, name in enumerate(names):
-            task, held = job.source(name, split), job.but(target=name, sources=None).held_out[0]
+            own = job.but(target=name, sources=None, n_labels=None)
+            task, held = job.source(name, split), own.held_out[0]
             alone = task.metric(settings["n_constraints"], settings["lam1"])
             maps = np.eye(X.shape[1]), psd_root(alone), psd_root(together[place])
             answers = [

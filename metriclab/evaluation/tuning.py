@@ -106,7 +106,7 @@ class Tuner:
     def _score(self, recipe: Recipe, n_folds: int) -> Floats:
         """Each validated row's share of right answers, in the first folds."""
         folds, answers = self._validations[:n_folds], self._answers.setdefault(recipe, [])
-        answers += [_answers(fold, recipe) for fold in folds[len(answers) :]]
+        answers += [_kept_answers(fold, recipe) for fold in folds[len(answers) :]]
         if self.progress:
             self.progress(min(len(self._answers) / USUAL_CANDIDATES, 1.0))
         _, places = np.unique(np.hstack([fold.rows for fold in folds]), return_inverse=True)
@@ -122,6 +122,13 @@ def tuned_names(recipe: Recipe) -> set[str]:
     """The settings that tuning chooses."""
     names = {name for name, parameter in recipe.declared.items() if parameter.tried}
     return names | ({"blocks", "weighted"} if recipe.plans_columns else set())
+
+
+def _kept_answers(validation: Validation, recipe: Recipe) -> Floats:
+    if not validation.evidence.tasks:
+        return _answers(validation, recipe)
+    # Stand-ins serve many targets.
+    return validation.evidence.memo(("answers", recipe), lambda: _answers(validation, recipe))
 
 
 def _answers(validation: Validation, recipe: Recipe) -> Floats:

@@ -1,6 +1,7 @@
 """Holding out some of the training labels, to choose settings by."""
 
 from collections.abc import Iterator
+from itertools import cycle
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from metriclab.model.evidence import Evidence
 from metriclab.model.folds import MIN_ROWS, N_FOLDS, deal, stratified_order
 
 VALIDATION_ROWS = 2500
-STAND_INS = 12
+STAND_INS = 8
 STAND_IN_ROWS = 300
 
 
@@ -42,22 +43,29 @@ def held_out_folds(
 
 
 def stand_ins(evidence: Evidence) -> list[Validation]:
-    """A handful of labels can validate nothing, so each source in turn stands in for the target,
-    with as few labels. Of the target, only the number of labels is used."""
+    """A handful of labels can validate nothing, so sources in turn stand in for the target, with
+    about as few labels. Of the target, only that number is used, so many targets share them."""
     assert evidence.tasks
-    sources, validations = evidence.tasks.sources, []
-    labelled = [(name, s) for name, s in sources.items() if isinstance(s, LabelledTask)]
-    for turn, (name, source) in enumerate((labelled * STAND_INS)[:STAND_INS]):
-        order = stratified_order(
-            source.codes, evidence.keys[source.rows], evidence.seed, f"stand-in {turn}"
-        )
+    labelled = [(n, s) for n, s in evidence.tasks.sources.items() if isinstance(s, LabelledTask)]
+    if not (sources := dict(labelled[:STAND_INS])):
+        return []
+    count = len(evidence.training_rows)
+    count = count if count < 8 else 2 ** round(np.log2(count))
+    key = "stand-ins", count, *sources.values()
+    return labelled[0][1].memo(key, lambda: list(_stand_ins(evidence, sources, count)))
+
+
+def _stand_ins(
+    evidence: Evidence, sources: dict[str, LabelledTask], count: int
+) -> Iterator[Validation]:
+    for turn, name in zip(range(STAND_INS), cycle(sources)):
+        source, purpose = sources[name], f"stand-in {turn}"
+        order = stratified_order(source.codes, evidence.keys[source.rows], evidence.seed, purpose)
         if (n_scored := min(len(order) // 2, STAND_IN_ROWS)) < 2:
             continue
         pool, scored = order[:-n_scored], order[-n_scored:]
-        is_shown = np.arange(len(pool)) < len(evidence.training_rows)
-        labels = np.where(is_shown, source.codes[pool], UNKNOWN)
+        labels = np.where(np.arange(len(pool)) < count, source.codes[pool], UNKNOWN)
         target = LabelledTask(source.X, source.rows[pool], labels, evidence.seed)
         others = {other: task for other, task in sources.items() if other != name}
         inner = evidence.with_tasks(Tasks(others, target, name))
-        validations.append(Validation(inner, source.rows[scored], source.codes[scored]))
-    return validations
+        yield Validation(inner, source.rows[scored], source.codes[scored])

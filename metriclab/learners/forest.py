@@ -52,6 +52,8 @@ class Forest(MetricLearner):
     (187, 2)
     """
 
+    weighs_columns = True
+
     def __init__(
         self, n_trees: int = 150, random_state: Any = 0, n_components: int | None = None
     ) -> None:

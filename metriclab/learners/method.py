@@ -69,7 +69,10 @@ class Method:
             )
         shown = repr(estimator) if hasattr(estimator, "get_params") else type(estimator).__name__
         name = " ".join(shown.split())
-        return cls(name, name, "labels", partial(clone, estimator, safe=False))
+        weighs = getattr(estimator, "weighs_columns", False)
+        return cls(
+            name, name, "labels", partial(clone, estimator, safe=False), weighs_columns=weighs
+        )
 
     def declared(self, transfer: bool) -> dict[str, Parameter]:
         special = transfer and self.transfer_parameters is not None

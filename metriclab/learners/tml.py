@@ -156,7 +156,7 @@ class TML(MetricLearner):
         """The metric step, for an Ω whose correlations with the target are `row`."""
         variance = TARGET_VARIANCE / max(len(row), 1)
         self.omega_ = omega_of(row, variance)
-        lam = self.lam1 + self.lam2 / (variance * max(1 - row @ row, LEAST_DOUBT))
+        lam = self.lam1 + self.lam2 / (variance * max(1 - float(row @ row), LEAST_DOUBT))
         centre, X = (1 - self.lam1 / lam) * blend, tasks.target.labelled_points
         if self.solver == "online":
             seed = as_seed(self.random_state)

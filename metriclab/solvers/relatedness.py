@@ -10,13 +10,14 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.special import expit, logsumexp
 
-from metriclab.arrays import Floats
+from metriclab.arrays import Floats, Ints
 from metriclab.solvers.scatter import SHRINKAGE, Profile, Scatter, whitening
 
 DOUBT = 3.5  # the log odds against a source, before the labels are seen
 MATCH_BONUS = 6.0  # the most that it adds to the log odds to lie among a source's rows
 DISTINCT = 7.0  # the separation from which classes are clusters; a lump cut in two has 3.5
 TAILS = 10  # degrees of freedom of Student's t, so that one odd row decides nothing
+SHORTLIST = 16
 MATCHED_ROWS = 200
 REGRESSION_ROWS = 4  # the degrees of freedom at which the regression gets half the say
 RIDGE = 0.02
@@ -27,7 +28,9 @@ def correlations(sources: Sequence[Profile], target: Scatter) -> Floats:
     """The target's correlation ρᵢ with each source. Σ ρᵢ² is the trust in them all, from 0 to 1."""
     if not sources:
         return np.zeros(0)
-    log_odds = np.clip(evidence(sources, target) - DOUBT - np.log(len(sources)) / 2, -30, 30)
+    log_odds, heard = np.full(len(sources), -np.inf), _shortlist(sources, target)
+    log_odds[heard] = evidence([sources[place] for place in heard], target)
+    log_odds = np.clip(log_odds - DOUBT - np.log(len(sources)) / 2, -30, 30)
     trust, chances = expit(2 * logsumexp(log_odds)), expit(log_odds)
     shares = chances / chances.sum()
     # The odds say which sources to add. Only a regression can say which to subtract.
@@ -82,6 +85,14 @@ def unit_betweens(sources: Sequence[Profile], white: Floats) -> tuple[Floats, Fl
     betweens = white.T @ np.reshape([s.between for s in sources], (-1, *white.shape)) @ white
     norms = np.linalg.norm(betweens, axis=(1, 2)) + 1e-12
     return betweens / norms[:, None, None], norms
+
+
+def _shortlist(sources: Sequence[Profile], target: Scatter) -> Ints:
+    """Of many sources, those under whose metrics the target's classes part best."""
+    metrics = np.array([source.metric for source in sources])
+    own = np.einsum("kij,kij->k", metrics, [source.within for source in sources])
+    within = REGRESSION_ROWS * own + np.tensordot(metrics, target.within, 2) + 1e-12
+    return np.argsort(-np.tensordot(metrics, target.between, 2) / within)[:SHORTLIST]
 
 
 def _regress(sources: Sequence[Profile], target: Scatter, white: Floats) -> Floats:

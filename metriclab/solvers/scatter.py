@@ -31,17 +31,18 @@ class Scatter:
         means = np.zeros((len(sizes), X.shape[1]))
         np.add.at(means, classes, X / sizes[classes, None])
         shares = sizes / len(X)
-        residuals, offsets, pairs = X - means[classes], means - shares @ means, 1 - shares @ shares
-        between = (offsets.T * shares) @ offsets / max(pairs, _TINY)
-        noise = max(len(sizes) - 1, 1) / len(X) / max(pairs, _TINY)
-        return cls(X, classes, means, residuals.T @ residuals, between, float(noise))
+        residuals, offsets = X - means[classes], means - shares @ means
+        unlike = 1 - float(shares @ shares)  # the share of pairs that are of two classes
+        between = (offsets.T * shares) @ offsets / unlike
+        noise = (len(sizes) - 1) / len(X) / unlike
+        return cls(X, classes, means, residuals.T @ residuals, between, noise)
 
     @property
     def freedom(self) -> int:
         """The degrees of freedom of `within`: none if each class has one row."""
         return len(self.X) - len(self.means)
 
-    @property
+    @cached_property
     def variance(self) -> float:
         """Of one column inside a class. With one row a class, half of all variance is assumed."""
         total = self.within.trace() / self.freedom if self.freedom else self.between.trace() / 2
@@ -62,7 +63,7 @@ class Profile:
         share = max(SHRINKAGE, d / (d + scatter.freedom))
         self.within = (1 - share) * scatter.within / max(scatter.freedom, 1)
         self.within += share * scatter.variance * np.eye(d)
-        rank = min(max(len(self.means) - 1, 1), d)
+        rank = min(len(self.means) - 1, d)
         ratios, axes = eigh(scatter.between, self.within)
         self.axes = axes[:, -rank:]
         self.separations = np.maximum(ratios[-rank:] - scatter.noise * d / rank, 0)
@@ -73,7 +74,7 @@ class Profile:
     def whitening(self) -> Floats:
         return whitening(self.within)
 
-    @property
+    @cached_property
     def metric(self) -> Floats:
         """Each axis counts by the share of its variance that lies between the classes."""
         return (self.axes * (self.separations / (1 + self.separations))) @ self.axes.T

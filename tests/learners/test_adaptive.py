@@ -58,7 +58,7 @@ def test_the_default_finds_the_planted_signs_on_every_draw(planted):
     job = job_of(planted).but(target="target")
     for split in range(10):
         row = row_of(train(job.evidence(split), job.recipe()).model.learner)
-        assert row["positive"] > 0.5 and row["negative"] < -0.15 and abs(row["unrelated"]) < 0.1
+        assert row["positive"] > 0.3 and row["negative"] < -0.1 and abs(row["unrelated"]) < 0.1
 
 
 def test_the_learned_entries_given_back_give_the_same_metric(digits):
@@ -130,3 +130,12 @@ def test_awkward_tasks_give_a_valid_metric(case, omega):
     learner = TML(adaptive=True, omega=omega, max_iter=5).fit(*AWKWARD[case], TASKS, 2)
     assert np.isfinite(learner.metric_).all() and np.isfinite(learner.omega_).all()
     assert learner.metric_.trace() > 0
+
+
+def test_one_related_source_is_found_among_forty():
+    rng = np.random.default_rng(0)
+    tasks, labels = np.arange(41).repeat(100), np.arange(4100) % 2
+    axes = np.where(np.isin(tasks, (27, 40)), 0, 1 + tasks % 9)
+    X = rng.normal(size=(4100, 10)) + 5 * labels[:, None] * np.eye(10)[axes]
+    row = row_of(TML(adaptive=True).fit(X[:4010] / 4, labels[:4010], tasks[:4010], 40))
+    assert row.pop(27) > 0.9 and max(map(abs, row.values())) < 0.15

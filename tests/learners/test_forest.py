@@ -45,8 +45,8 @@ def test_thousands_of_classes_are_refused():
 
 
 def test_a_model_embeds_but_has_no_matrix_and_no_file(countries, tmp_path):
-    model = metriclab.fit(countries, "forest", tune=False)
+    model = metriclab.fit(countries, Forest(5), tune=False, blocks=())
     assert not model.is_linear and len(model.transform(countries)) == len(countries)
-    with pytest.raises(InputError, match="cannot hold forest"):
+    with pytest.raises(InputError, match="cannot hold Forest"):
         metriclab.save_model(model, tmp_path / "model.npz")
     assert not list(tmp_path.iterdir())

@@ -66,10 +66,9 @@ def show_exports(pair: BeforeAfter, sides: Sequence[Experiment]) -> None:
     data, rows = workspace.data, pair.experiment.job.rows
 
     def report() -> bytes:
-        figures = [
-            *pair.figures().values(),
-            metric_figure(after.model.metric, after.columns.names, "The matrix M"),
-        ]
+        figures = list(pair.figures().values())
+        if after.model.is_linear:
+            figures.append(metric_figure(after.model.metric, after.columns.names, "The matrix M"))
         if hasattr(learner, "omega_"):
             figures.append(omega_figure(learner.omega_, learner.tasks_, raw=False))
         elif hasattr(learner, "duality_gap_"):
@@ -92,7 +91,8 @@ def show_exports(pair: BeforeAfter, sides: Sequence[Experiment]) -> None:
         for label, (name, table) in tables.items():
             _download(label, name + suffix, partial(_table_file, table, suffix))
         _download("Report", "report.html", report)
-        if not workspace.relations_are_tasks and "rescal" not in after.model.recipe.plan.blocks:
+        has_file = after.model.is_linear and "rescal" not in after.model.recipe.plan.blocks
+        if has_file and not workspace.relations_are_tasks:
             _download("Model", "model.npz", lambda: model_bytes(_fitting(pair).model()))
     st.caption(
         "The tables and the report are those of the plots above, learned with some labels held "

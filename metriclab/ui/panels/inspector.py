@@ -93,6 +93,9 @@ def _show_neighbours(pair: BeforeAfter, when: str, embedding: Embedding, row: in
         "class": data.class_names(data.codes[rows]),
         "distance": distances.round(3),
     }
+    if not embedding.model.is_linear:  # its distances do not split into columns' parts
+        st.dataframe(pd.DataFrame(table), hide_index=True)
+        return
     table["mostly from"] = [
         embedding.columns.names[embedding.contributions(row, rows[[rank]]).argmax()]
         if distance
