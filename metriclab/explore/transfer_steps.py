@@ -15,8 +15,12 @@ def transfer_steps(after: Experiment) -> list[Experiment]:
     if after.recipe.method.name == "mtml":
         title = "MTML, every task short" if settings.get("scarce") else "MTML"
         return [*steps, after.using("mtml", title)]
-    sources = "Plus sources" + ("" if settings["omega"] == "learned" else ", your Ω")
-    steps.append(after.but(semi_supervised=False).using("tml", sources))
-    if settings["semi_supervised"]:
-        steps.append(after.using("tml", "Plus unlabelled rows"))
-    return steps
+    title = "TML" if settings["omega"] == "learned" else "TML, your Ω"
+    if not settings["semi_supervised"]:
+        return [*steps, after.using("tml", title)]
+    labels_only = after.but(semi_supervised=False)
+    return [
+        *steps,
+        labels_only.using("tml", "TML, labels only" if title == "TML" else title),
+        after.using("tml", "TML + unlabelled rows"),
+    ]

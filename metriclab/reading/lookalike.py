@@ -13,7 +13,7 @@ def regrouped(digits: TaskData, tasks: tuple[str, ...] = TASKS) -> TaskData:
     """Tasks named like "3/8" after their classes. The images of a class are dealt in turn to the
     tasks that have it, so no image is in two."""
     distinct = np.flatnonzero(~digits.features.duplicated().to_numpy())
-    classes = sorted({name for task in tasks for name in task.split("/")})
+    classes = dict.fromkeys(name for task in tasks for name in task.split("/"))
     codes, task_codes = np.full((2, len(digits)), -1)
     for code, name in enumerate(classes):
         takers = [place for place, task in enumerate(tasks) if name in task.split("/")]

@@ -20,7 +20,8 @@ TAILS = 10  # degrees of freedom of Student's t, so that one odd row decides not
 SHORTLIST = 16
 MATCHED_ROWS = 200
 REGRESSION_ROWS = 4  # the degrees of freedom at which the regression gets half the say
-RIDGE = 0.02
+RIDGE = 0.1
+ROUND = 0.3
 GUESS_ROWS = 20, 50  # what a guess at the spread inside a class is worth, untrusted and trusted
 
 
@@ -106,19 +107,23 @@ def _regress(sources: Sequence[Profile], target: Scatter, white: Floats) -> Floa
 
 def _parting(source: Profile, target: Scatter) -> float:
     """A random-effects likelihood ratio: along the source's axes the classes part as the source's
-    do, against only as much as they part in the average direction."""
+    do, against only as much as they part in the other directions."""
     if not target.freedom:
         return 0.0
-    contrasts, axes = len(target.means) - 1, source.axes
-    within = np.vecdot(axes.T @ target.within, axes.T) + 1e-12
-    between = np.vecdot(axes.T @ target.between, axes.T) * contrasts / target.noise
+    contrasts, axes, rank = len(target.means) - 1, source.axes, source.axes.shape[1]
+    within = axes.T @ target.within @ axes
+    # A few rows cannot tell the shape of a spread, so it is drawn towards a round one.
+    within += (ROUND * within.trace() * (rank - 1) / rank / target.freedom + 1e-9) * np.eye(rank)
+    between = axes.T @ target.between @ axes * contrasts / target.noise
 
-    def likelihood(separations: Floats | float) -> Floats:
+    def likelihood(separations: Floats) -> float:
         growth = 1 + separations / target.noise
-        return -contrasts * np.log(growth) - (len(target.X) - 1) * np.log(within + between / growth)
+        misfit = np.linalg.slogdet(within + between / np.sqrt(np.outer(growth, growth)))[1]
+        return float(-contrasts * np.log(growth).sum() - (len(target.X) - 1) * misfit) / 2
 
-    average = max(target.between.diagonal().mean() / target.variance - target.noise, 0)
-    return float(np.sum(likelihood(source.separations) - likelihood(average)) / 2)
+    apart, spread = (np.vdot(source.elsewhere, part) for part in (target.between, target.within))
+    average = max(apart * target.freedom / (spread + 1e-12) - target.noise, 0)
+    return likelihood(source.separations) - likelihood(np.full(rank, average))
 
 
 def _log_density(X: Floats, centres: Floats, white: Floats) -> Floats:

@@ -75,6 +75,12 @@ class Profile:
         return whitening(self.within)
 
     @cached_property
+    def elsewhere(self) -> Floats:
+        """The projection on the directions that the axes leave out; on all, if they leave none."""
+        (d, rank), basis = self.axes.shape, np.linalg.qr(self.axes)[0]
+        return np.eye(d) - basis @ basis.T * (rank < d)
+
+    @cached_property
     def metric(self) -> Floats:
         """Each axis counts by the share of its variance that lies between the classes."""
         return (self.axes * (self.separations / (1 + self.separations))) @ self.axes.T

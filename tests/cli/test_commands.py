@@ -32,7 +32,7 @@ def test_help_imports_no_scientific_library():
     [
         ([COUNTRIES, "--no-tune"], ["euclidean", "context", "mrml"]),
         ([COUNTRIES, "--preset", "paper", "--rescal", "--method", "lfda"], ["lfda"]),
-        ([PENGUINS, "--target", "Gentoo", "--labels", "8"], ["euclidean", "tml"]),
+        ([PENGUINS, "--target", "Gentoo", "--labels", "8"], ["euclidean", "tml_labels", "tml"]),
     ],
 )
 def test_evaluate_prints_json(capsys, arguments, methods):

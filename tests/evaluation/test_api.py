@@ -8,12 +8,11 @@ from sklearn.metrics import f1_score
 
 import metriclab
 from metriclab.data.labels import hide
-from metriclab.evaluation.diagnostics import chance_band, relation_table, strong_ratio
+from metriclab.evaluation.diagnostics import against_chance, relation_table, strong_ratio
 from metriclab.evaluation.multitask import accuracy_per_task
 from metriclab.evaluation.request import job_of
 from metriclab.evaluation.scoring import score, sweep
 from metriclab.model.training import train
-from metriclab.solvers.omega import correlation_form
 
 
 def accuracies(data, methods=None, **options):
@@ -89,15 +88,9 @@ def test_the_relation_table_tells_helpful_from_useless(teaching):
 
 
 def test_only_the_helpful_relation_clears_its_chance_band(teaching):
-    job = job_of(teaching, transfer=True).but(n_labels=150)
-    evidence, recipe = job.evidence(0), job.recipe(n_constraints=500)
-    entries = correlation_form(train(evidence, recipe).model.learner.omega_)[-1]
-    above = [
-        name
-        for name, entry in zip(job.source_names, entries, strict=False)
-        if entry > chance_band(evidence, recipe, name)[1]
-    ]
-    assert above == ["helpful"]
+    table = against_chance(job_of(teaching, transfer=True, kept_splits=10).but(n_labels=4))
+    assert list(table.index[table["verdict"] == "helpful"]) == ["helpful"]
+    assert table.loc["useless", "verdict"] == "as chance"
 
 
 def test_mtml_scores_every_task(planted):

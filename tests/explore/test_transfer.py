@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 import metriclab
-from metriclab.evaluation.diagnostics import against_chance
 from metriclab.evaluation.multitask import accuracy_per_task, per_task_text
 from metriclab.evaluation.request import job_of
 from metriclab.explore.figures.images import images_figure, metric_images
@@ -29,12 +28,6 @@ def test_a_baseline_with_context_is_not_called_euclidean(countries):
     after = Workspace(countries, transfer=True).experiment()
     assert transfer_steps(after)[0].title == "Features and neighbours"
     assert transfer_steps(after.but(preset="paper"))[0].title == "Euclidean"
-
-
-def test_a_random_relation_is_as_chance_and_a_helpful_one_is_not(teaching):
-    job = job_of(teaching, transfer=True, kept_splits=10).but(sources=("helpful", "useless"))
-    verdicts = against_chance(job.but(n_labels=4))["verdict"]
-    assert verdicts.to_dict() == {"helpful": "helpful", "useless": "as chance"}
 
 
 def test_a_task_with_no_labels_to_spare_shows_no_spread():
