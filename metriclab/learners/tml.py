@@ -1,6 +1,6 @@
 """Transfer metric learning by learning task relationships (Zhang and Yeung, KDD 2010)."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike
 from metriclab.arrays import Floats
 from metriclab.constraints.guesses import with_guessed_pairs
 from metriclab.constraints.hinges import Constraints
+from metriclab.errors import InputError
 from metriclab.learners.base import MetricLearner, as_seed
-from metriclab.learners.given_omega import Omega, given_correlations
+from metriclab.learners.given_omega import Omega, checked_omega
 from metriclab.learners.reuse import Reuse
 from metriclab.learners.tasks import Tasks
 from metriclab.solvers.coupled import MAX_ROUNDS, STEPS_A_ROUND, check_lambdas, solve_coupled
@@ -118,7 +119,7 @@ class TML(MetricLearner):
         self._check_choice("solver", "exact", "online")
         found = self._check_tasks(X, y, tasks, target, reuse)
         check_lambdas(self.lam1, self.lam2)
-        given = given_correlations(self.omega, list(found.sources))
+        given = _given_correlations(self.omega, list(found.sources))
         if self.adaptive and (profiles := found.profiles) is not None:
             shape = -1, *found.target.scatter.within.shape
             self.source_metrics_ = np.reshape([source.metric for source in profiles], shape)
@@ -175,3 +176,18 @@ class TML(MetricLearner):
         self._set_steps(
             online_descent(target, lam, centre, ONLINE_STEPS, as_seed(self.random_state)), X
         )
+
+
+def _given_correlations(omega: Any, sources: Sequence[Hashable]) -> Floats | None:
+    """One for each source, or None if Ω is to be learned. A source that is not named has 0.
+
+    Ω ⪰ 0 takes Σ ρᵢ² ≤ 1, so larger entries are scaled down together.
+    """
+    checked = checked_omega(omega)
+    if checked == "learned":
+        return None
+    entries = dict.fromkeys(sources, 1.0) if isinstance(checked, str) else dict(checked)
+    if strangers := [name for name in entries if name not in sources]:
+        raise InputError(f"omega names {strangers[0]!r}, which is not a source: {list(sources)}.")
+    row = np.array([entries.get(name, 0.0) for name in sources])
+    return row / max(float(np.linalg.norm(row)), 1.0)

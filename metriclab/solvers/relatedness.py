@@ -21,7 +21,7 @@ SHORTLIST = 16
 MATCHED_ROWS = 200
 REGRESSION_ROWS = 4  # the degrees of freedom at which the regression gets half the say
 RIDGE = 0.1
-ROUND = 0.3
+ROUND = 0.15
 GUESS_ROWS = 20, 50  # what a guess at the spread inside a class is worth, untrusted and trusted
 
 

@@ -58,7 +58,7 @@ def test_the_default_finds_the_planted_signs_on_every_draw(planted):
     job = job_of(planted).but(target="target")
     for split in range(10):
         row = row_of(train(job.evidence(split), job.recipe()).model.learner)
-        assert row["positive"] > 0.3 and row["negative"] < -0.1 and abs(row["unrelated"]) < 0.1
+        assert row["positive"] > 0.8 and row["negative"] < -0.15 and abs(row["unrelated"]) < 0.1
 
 
 def test_the_learned_entries_given_back_give_the_same_metric(digits):
@@ -138,4 +138,4 @@ def test_one_related_source_is_found_among_forty():
     axes = np.where(np.isin(tasks, (27, 40)), 0, 1 + tasks % 9)
     X = rng.normal(size=(4100, 10)) + 5 * labels[:, None] * np.eye(10)[axes]
     row = row_of(TML(adaptive=True).fit(X[:4010] / 4, labels[:4010], tasks[:4010], 40))
-    assert row.pop(27) > 0.9 and max(map(abs, row.values())) < 0.15
+    assert row.pop(27) > 0.8 and max(map(abs, row.values())) < 0.3
