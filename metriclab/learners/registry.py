@@ -57,12 +57,12 @@ COUNT = Parameter(
     (0, 5000), "count", presets={"paper": 200}, swept=(20, 50, 200, 500, 1000, 2000, 5000),
 )
 LAM1 = Parameter(
-    "lam1", "λ₁ (lambda 1)", "Regularisation: larger shrinks M.", 5e-3, (1e-4, 1), "log",
+    "lam1", "λ₁ (lambda 1)", "Larger follows the target's pairs less.", 5e-3, (1e-4, 1), "log",
     presets={"paper": 1e-3}, swept=(0.0002, 0.001, 0.005, 0.03, 0.2), tried=_other_lam1s,
 )
 RATIO = Parameter(
     "ratio", "λ₂ (lambda 2), times λ₁", "The pull towards the other tasks.", _usual_ratio,
-    (0.01, MAX_RATIO), "log", presets={"paper": 1.0}, swept=(0.01, 0.05, 0.3, 2, 10),
+    (1e-4, MAX_RATIO), "log", presets={"paper": 1.0}, swept=(1e-4, 0.01, 0.05, 0.3, 2, 10),
     tried=_other_ratios,
 )
 PAIRS = replace(

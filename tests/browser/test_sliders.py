@@ -33,7 +33,7 @@ def test_every_slider_changes_the_plot_and_the_numbers(visit, path, moves):
     visitor = visit(path)
 
     def shown():
-        matrix = visitor.read("omega" if "transfer" in path else "metric", "c.data[0].z")
+        matrix = visitor.read("task_0" if "transfer" in path else "metric", "c.data[0].z")
         return visitor.points("after"), visitor.scores(), matrix
 
     for name, key in moves.items():

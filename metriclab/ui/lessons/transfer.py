@@ -95,6 +95,8 @@ def _side(method: str, n_labels: int, ratio: float) -> Experiment:
 def _curves(ratio: float) -> dict[str, tuple[str, Floats]]:
     def accuracies(method: str) -> Floats:
         sides = (_side(method, n_labels=n, ratio=ratio) for n in SWEPT)
-        return np.array([sample_workspace(SAMPLE).result(side).accuracies for side in sides])
+        scores = [sample_workspace(SAMPLE).result(side).accuracies for side in sides]
+        # Few labels get twice the draws. Repeating the others keeps their mean and spread.
+        return np.array([np.resize(row, max(map(len, scores))) for row in scores])
 
     return {"target alone": (GREY, accuracies("rdml")), "TML": (BLUE, accuracies("tml"))}

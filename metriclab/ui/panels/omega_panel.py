@@ -80,7 +80,7 @@ class OmegaPanel:
             "Each column is a task's metric: the target first, then the sources from the most "
             "related down. The top image shows which pixels count. In those below, two rows are "
             "far apart if one has more ink on blue and the other on orange. Two classes need only "
-            "one such direction, so their second is faint."
+            "one such direction, so their second is blank or faint."
         )
 
     def show_tasks(self) -> None:
