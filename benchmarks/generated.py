@@ -47,7 +47,9 @@ def tasks(folder: Path, n: int, n_tasks: int) -> None:
 
 def _labels(rng: np.random.Generator, codes: np.ndarray, count: int | None = None) -> pd.Series:
     n_blank = len(codes) - count if count else len(codes) // 5
-    return pd.Series(np.char.add("c", codes.astype(str))).mask(rng.permutation(len(codes)) < n_blank)
+    return pd.Series(np.char.add("c", codes.astype(str))).mask(
+        rng.permutation(len(codes)) < n_blank
+    )
 
 
 def _columns(features: np.ndarray) -> dict[str, np.ndarray]:

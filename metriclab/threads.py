@@ -1,15 +1,22 @@
-"""One BLAS thread while a learner runs.
+"""One BLAS thread while a learner runs, and threads of our own for work that comes in parts.
 
-The matrices are small, and NumPy's and SciPy's thread pools compete: with the default
+A learner's matrices are small, and NumPy's and SciPy's thread pools compete: with the default
 threading a fit can take twenty times as long.
 """
 
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from typing import TypeVar
 
 import scipy.linalg  # noqa: F401  (loads SciPy's BLAS, so that the controller finds it)
+from joblib import cpu_count
 from threadpoolctl import LibController, ThreadpoolController
+
+Part, Done = TypeVar("Part"), TypeVar("Done")
+
+MAX_THREADS = 8  # each holds a part's working memory
 
 
 def _counts_per_thread(library: LibController) -> bool:
@@ -49,6 +56,14 @@ def single_blas_thread() -> Iterator[None]:
             if _holders == 0:
                 _set_threads(_taken)
                 _taken.clear()
+
+
+def on_every_core(work: Callable[[Part], Done], parts: Sequence[Part]) -> list[Done]:
+    """`map`, for work that NumPy or SciPy does outside the interpreter's lock."""
+    if len(parts) < 2:
+        return list(map(work, parts))
+    with ThreadPoolExecutor(min(cpu_count(), MAX_THREADS)) as threads:
+        return list(threads.map(single_blas_thread()(work), parts))
 
 
 def _set_threads(counts: Mapping[LibController, int]) -> None:

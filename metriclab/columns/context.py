@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -17,6 +18,7 @@ from metriclab.data.keys import lots
 from metriclab.data.labels import encode_labels, labelled_rows
 from metriclab.data.relations import Links, as_relations
 from metriclab.errors import InputError
+from metriclab.memo import Memo
 
 BLOCKS = ("degrees", "neighbours", "diffusion", "position", "classes", "propagation")
 LABEL_BLOCKS = ("classes", "propagation")  # those that come from labels
@@ -54,7 +56,7 @@ class RelationalContext(BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike | None, relations: Mapping[str, Any]) -> Self:
-        self._lay_out(X, y, relations)
+        self._lay_out(X, y, relations, Memo(0))
         return self
 
     def fit_transform(
@@ -63,8 +65,11 @@ class RelationalContext(BaseEstimator):
         y: ArrayLike | None,
         relations: Mapping[str, Any],
         keys: Ints | None = None,
+        kept: Memo | None = None,
     ) -> Floats:
-        return self._compute(X, y, relations, self._lay_out(X, y, relations), keys)
+        """`kept` holds what needs no labels, for further calls that differ only in `y`."""
+        kept = kept or Memo(0)
+        return self._compute(X, y, relations, self._lay_out(X, y, relations, kept), keys, kept)
 
     def transform(
         self,
@@ -80,18 +85,20 @@ class RelationalContext(BaseEstimator):
         for name, relation in checked.items():
             if isinstance(relation, Links):
                 checked[name] = replace(relation, directed=self.directions_[name])
-        return self._compute(X, y, relations, Graph(checked, n), keys)
+        return self._compute(X, y, relations, Graph(checked, n), keys, Memo(0))
 
     def get_feature_names_out(self, input_features: None = None) -> np.ndarray:
         return np.array(self.names_, dtype=object)
 
-    def _lay_out(self, X: ArrayLike, y: ArrayLike | None, relations: Mapping[str, Any]) -> Graph:
+    def _lay_out(
+        self, X: ArrayLike, y: ArrayLike | None, relations: Mapping[str, Any], kept: Memo
+    ) -> Graph:
         if unknown := set(self.blocks) - {*BLOCKS, "rescal"}:
             raise InputError(f"There is no context block {unknown.pop()!r}; there are {BLOCKS}.")
         n, n_features = np.shape(X)
         useful = {name: r for name, r in as_relations(relations, n).items() if not r.is_trivial}
         self.directions_ = {name: bool(relation.directed) for name, relation in useful.items()}
-        graph = Graph(useful, n)
+        graph = kept("graph", lambda: Graph(useful, n))
         reach = {title: np.count_nonzero(c.degrees) for title, c in graph.channels.items()}
         widest = sorted(reach, key=lambda title: -reach[title])[:MAX_CHANNELS]
         self.channels_ = widest if len(widest) > 1 else []
@@ -143,6 +150,7 @@ class RelationalContext(BaseEstimator):
         relations: Mapping[str, Any],
         graph: Graph,
         keys: Ints | None,
+        kept: Memo,
     ) -> Floats:
         n, blocks = np.shape(X)[0], set(self.column_blocks_)
         if unmatched := set(self.channels_) - set(graph.channels):
@@ -153,10 +161,11 @@ class RelationalContext(BaseEstimator):
             overall = np.log1p(sum(channel.degrees for channel in graph.channels.values()))
             parts += [overall, graph.average(overall)]
             parts += [np.log1p(graph.channels[title].degrees) for title in self.channels_]
+        features = partial(np.ascontiguousarray, X, dtype=np.float32)
         if "neighbours" in blocks:
-            parts.append(graph.average(np.ascontiguousarray(X, dtype=np.float32)))
+            parts.append(kept("neighbours", lambda: graph.average(features())))
         if "diffusion" in blocks:
-            parts.append(_directions(graph.smooth(np.ascontiguousarray(X, dtype=np.float32))))
+            parts.append(kept("diffusion", lambda: _directions(graph.smooth(features()))))
         if "position" in blocks:
             drawn = lots(keys, self.random_state, "position").astype("<u8")
             signs = np.unpackbits(drawn.view(np.uint8).reshape(n, -1), axis=1) - np.float32(0.5)
@@ -178,7 +187,8 @@ class RelationalContext(BaseEstimator):
                     parts.append(views[:, :, : self._n_shown].reshape(n, -1))
         if "rescal" in blocks:
             used = as_relations({name: relations[name] for name in self.directions_}, n)
-            factors = rescal_factors(used, self.rank, self.random_state).astype(np.float32)
+            found = kept("rescal", lambda: rescal_factors(used, self.rank, self.random_state))
+            factors = found.astype(np.float32)
             parts.append(np.pad(factors, [(0, 0), (0, self.rank - factors.shape[1])]))
         return np.column_stack(parts)
 

@@ -8,7 +8,9 @@ from scipy import sparse
 
 from metriclab.arrays import Floats
 from metriclab.data.relations import Links, Relation
+from metriclab.threads import on_every_core
 
+ROWS_AT_ONCE = 2**14
 SMOOTHING_HOPS = 8
 SMOOTHING_DECAY = 0.9
 
@@ -36,28 +38,36 @@ class Graph:
             for title, oriented in _orient(name, relation).items()
         }
         self.strength = sum((np.sqrt(c.degrees) for c in self.channels.values()), 0 * ones)
-        self._links = sparse.csr_array((n_entities, n_entities), dtype=np.float32)
-        groups, reading = [self._links[:, :0]], [self._links[:, :0]]
+        links = sparse.csr_array((n_entities, n_entities), dtype=np.float32)
+        groups, reading = [links[:, :0]], [links[:, :0]]
         for channel in self.channels.values():
             shares = (channel.degrees > 0) / np.maximum(
                 np.sqrt(channel.degrees) * self.strength, 1e-9
             )
             scaled = sparse.diags_array(shares.astype(np.float32)) @ channel.relation.matrix
             if isinstance(channel.relation, Links):
-                self._links = self._links + scaled
+                links = links + scaled
             else:
                 groups.append(channel.relation.matrix)
                 reading.append(scaled)
         self._to_groups = sparse.hstack(groups, format="csr").T
-        self._from_groups = sparse.hstack(reading, format="csr")
+        from_groups = sparse.hstack(reading, format="csr")
         # An entity is not its own neighbour, though it is in its own groups.
-        self._links = self._links - sparse.diags_array(self._from_groups.sum(axis=1))
+        links = links - sparse.diags_array(from_groups.sum(axis=1))
+        runs = [slice(start, start + ROWS_AT_ONCE) for start in range(0, n_entities, ROWS_AT_ONCE)]
+        self._parts = [(rows, links[rows], from_groups[rows]) for rows in runs]
 
     def average(self, values: Floats) -> Floats:
         """For each entity the mean of `values` over all its neighbours; zero if it has none."""
-        means = self._links @ values
-        if self._from_groups.nnz:
-            means += self._from_groups @ (self._to_groups @ values)
+        values = np.ascontiguousarray(values)
+        sums = self._to_groups @ values
+        means = np.empty(values.shape, sums.dtype)
+
+        def fill(part: tuple[slice, sparse.csr_array, sparse.csr_array]) -> None:
+            rows, links, from_groups = part
+            means[rows] = links @ values + from_groups @ sums if sums.size else links @ values
+
+        on_every_core(fill, self._parts)
         return means
 
     def smooth(self, values: Floats) -> Floats:

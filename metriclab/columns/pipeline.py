@@ -129,6 +129,11 @@ class Columns:
         return {} if self.table is None else self.pipeline.encoder.reduced_terms(self.table)
 
     @cached_property
+    def memo(self) -> Memo:
+        """For the context that needs no labels, which all splits share."""
+        return Memo(1 if len(self.values) > LARGE else 4)
+
+    @cached_property
     def covariance(self) -> Floats:
         sample = self.values[:: 1 + len(self.values) // 5000]
         centred = sample - sample.mean(axis=0)
@@ -204,7 +209,8 @@ class ColumnMaker:
         context = RelationalContext(blocks, random_state=self.seed)
         features = pd.DataFrame(self.features.values, columns=self.features.names, copy=False)
         labels = label_names(self.codes, self.classes)
-        extra = context.fit_transform(features, labels, self.relations, self.keys)
+        kept = self.features.memo((*self.relations.items(), self.seed), lambda: Memo(8))
+        extra = context.fit_transform(features, labels, self.relations, self.keys, kept)
         return context, _beside(self.features.values, extra)
 
 

@@ -8,7 +8,6 @@ import hashlib
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from joblib import Parallel, delayed
 
 from metriclab.arrays import Floats, Ints
 from metriclab.columns.graph import Channel, Graph
@@ -20,7 +19,7 @@ N_FOLDS = 10
 LARGE = 50_000  # entities, above which half as many folds hide few enough labels
 N_HOPS = 6
 DECAY = 0.8
-CELLS_AT_ONCE = 2**24
+CELLS_AT_ONCE = 2**25
 
 
 def class_marks(classes: Sequence[object]) -> Floats:
@@ -74,8 +73,8 @@ def class_shares(
 
     present = np.unique(folds)
     n_batches = min(1 + n * n_classes * len(present) // CELLS_AT_ONCE, len(present))
-    batches = np.array_split(present, n_batches)
-    Parallel(min(n_batches, 2), backend="threading")(map(delayed(fill), batches))
+    for batch in np.array_split(present, n_batches):
+        fill(batch)
     return shares
 
 

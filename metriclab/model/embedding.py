@@ -8,6 +8,7 @@ import pandas as pd
 
 from metriclab.arrays import Floats, Ints
 from metriclab.columns.pipeline import Columns
+from metriclab.columns.scaling import ROWS_AT_ONCE
 from metriclab.data.dataset import Dataset, TaskData
 from metriclab.model.evidence import Evidence
 from metriclab.model.model import Model
@@ -35,7 +36,13 @@ class Embedding:
             return choose_k(points, evidence.codes[rows], evidence.units[rows])
 
     def points(self, rows: Ints | slice = slice(None)) -> Floats:
-        return self.model.embed(self.columns.values[rows])
+        values = self.columns.values
+        if isinstance(rows, slice) or len(rows) <= ROWS_AT_ONCE or not self.model.is_linear:
+            return self.model.embed(values[rows])
+        points = np.empty((len(rows), self.points(rows[:1]).shape[1]))
+        for start in range(0, len(rows), ROWS_AT_ONCE):  # so that the rows are not copied whole
+            points[start : start + ROWS_AT_ONCE] = self.points(rows[start : start + ROWS_AT_ONCE])
+        return points
 
     @single_blas_thread()
     def classify(self, rows: Ints) -> Ballot:

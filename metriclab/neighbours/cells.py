@@ -9,12 +9,11 @@ The fewer directions the rows spread along, the more cells this rules out.
 """
 
 import numpy as np
-from joblib import Parallel, delayed
 from scipy.spatial.distance import cdist
 
 from metriclab.arrays import Bools, Floats, Ints
 from metriclab.neighbours.scan import scan
-from metriclab.threads import single_blas_thread
+from metriclab.threads import on_every_core, single_blas_thread
 
 SAMPLE_A_CELL = 20
 ROUNDS = 3  # of k-means
@@ -31,7 +30,7 @@ class Cells:
         self.axes = _used_axes(sample - self.origin)
         centres = _k_means(self._turn(sample), n_cells)
         blocks = np.array_split(reference, 1 + len(reference) // ROWS_AT_ONCE)
-        cells = np.concatenate([_homes(self._turn(block), centres) for block in blocks])
+        cells = np.concatenate(on_every_core(lambda b: _homes(self._turn(b), centres), blocks))
         sizes = np.bincount(cells, minlength=len(centres))
         self.centres = centres[sizes > 0]
         self.members = np.split(cells.argsort(kind="stable"), sizes[sizes > 0].cumsum()[:-1])
@@ -40,7 +39,7 @@ class Cells:
     @single_blas_thread()
     def nearest(self, queries: Floats, count: int) -> tuple[Ints, Floats]:
         parts = np.array_split(queries, 2 * (1 + len(queries) // (2 * ROWS_AT_ONCE)))
-        found = Parallel(-1, backend="threading")(delayed(self._search)(q, count) for q in parts)
+        found = on_every_core(lambda part: self._search(part, count), parts)
         rows, distances = map(np.concatenate, zip(*found, strict=True))
         return rows, distances
 

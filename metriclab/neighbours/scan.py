@@ -1,11 +1,9 @@
 """Exact nearest rows, by comparing every query with every row."""
 
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
-from joblib import cpu_count
 
 from metriclab.arrays import Floats, Ints
+from metriclab.threads import on_every_core
 
 BLOCK = 2**21  # distances held at a time
 TILE = 2**10  # reference rows a product, so that it stays in the processor's cache
@@ -62,8 +60,7 @@ def _search(
     if len(queries) * len(reference) < PARALLEL_FROM:
         results = list(map(search_block, blocks))
     else:
-        with ThreadPoolExecutor(cpu_count()) as threads:
-            results = list(threads.map(search_block, blocks))
+        results = on_every_core(search_block, blocks)
     return [np.concatenate(parts) for parts in zip(*results, strict=True)]
 
 
