@@ -14,7 +14,8 @@ import scipy.linalg  # noqa: F401  (loads SciPy's BLAS, so that the controller f
 from joblib import cpu_count
 from threadpoolctl import LibController, ThreadpoolController
 
-Part, Done = TypeVar("Part"), TypeVar("Done")
+Part = TypeVar("Part")
+Done = TypeVar("Done")
 
 MAX_THREADS = 8  # each holds a part's working memory
 
