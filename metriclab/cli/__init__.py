@@ -39,7 +39,7 @@ def build_parser() -> argparse.ArgumentParser:
         if name == "transform":
             added.add_argument("model", metavar="MODEL.npz", help="a file that `fit` wrote")
         paths = "*" if name == "app" else "+"
-        added.add_argument("paths", nargs=paths, metavar="PATH", help="a folder, zip or files")
+        added.add_argument("paths", nargs=paths, metavar="PATH", help="a folder, files or analysis")
         add_reading_options(added)
         return added
 
@@ -63,7 +63,9 @@ def build_parser() -> argparse.ArgumentParser:
 
     evaluate = command("evaluate", "Print held-out kNN accuracy.")
     _add_training_options(evaluate, "append")
-    evaluate.add_argument("--labels", type=int, metavar="N", help="labels shown (tasks: 10%%)")
+    evaluate.add_argument(
+        "--labels", dest="n_labels", type=int, metavar="N", help="labels shown (tasks: 10%%)"
+    )
     evaluate.add_argument(
         "--holdout",
         choices=("labels", "entities", "links"),
@@ -77,16 +79,40 @@ def build_parser() -> argparse.ArgumentParser:
     predict = command("predict", "Write id, label and confidence for every blank label.")
     fit = command("fit", "Learn from every known label, and save the model.")
     transform = command("transform", "Write the embedding of a data set under a saved model.")
-    for trainer in (predict, fit):
+    similar = command("similar", "List the rows that are most like one row, and why.")
+    similar.add_argument("id", metavar="ID", help="the row's id")
+    similar.add_argument("--phrase", action="store_true", help="take ID as words to look for")
+    links = command("links", "Suggest links that the data lacks.")
+    links.add_argument("--id", help="only links of this row")
+    links.add_argument("--relation", help="only pairs that this relation does not join")
+    links.add_argument("--seed", type=int, metavar="N", help="default: 0")
+    review = command("review", "Rank the labels, the most probably wrong first.")
+    other = review.add_mutually_exclusive_group()
+    other.add_argument("--next", type=int, metavar="N", help="list N rows worth labelling instead")
+    other.add_argument(
+        "--corrected", action="store_true", help="write the table with --judgements' labels instead"
+    )
+    save = command("save", "Save the data and judgements as one analysis file, for the app.")
+    save.add_argument("--judgements", metavar="FILE", help="a table of judged pairs and labels")
+
+    for trainer in (predict, fit, similar, review):
         _add_training_options(trainer, "store")
-    predict.add_argument("--model", metavar="MODEL.npz", help="use this model, and train none")
+    for user in (predict, similar):
+        user.add_argument("--model", metavar="MODEL.npz", help="use this model, and train none")
     for user in (predict, transform):
         user.add_argument(
             "--known", action="append", metavar="PATH", help="earlier rows that PATH may link to"
         )
-    for writer in (predict, fit, transform):
-        kinds = ".npz" if writer is fit else ".csv, .xlsx or .parquet"
-        writer.add_argument("--out", required=True, metavar="FILE", help=f"the {kinds} to write")
+    for lister in (similar, links):
+        lister.add_argument("--count", type=int, default=10, metavar="N", help="default: 10")
+    for writer in (predict, fit, transform, similar, links, review, save):
+        kinds = {fit: ".npz", save: ".metriclab"}.get(writer, ".csv, .xlsx or .parquet")
+        writer.add_argument(
+            "--out",
+            required=writer not in (similar, links),
+            metavar="FILE",
+            help=f"the {kinds} to write",
+        )
     return parser
 
 
@@ -101,10 +127,10 @@ def _add_training_options(parser: argparse.ArgumentParser, method_action: str) -
     parser.add_argument(
         "--preset",
         choices=("auto", "paper"),
-        default="auto",
-        help="auto adds context and tunes; paper is the method as published",
+        help="auto (the default) adds context and tunes; paper is the method as published",
     )
     parser.add_argument("--no-tune", action="store_true", help="keep auto's fixed settings")
     parser.add_argument("--target", metavar="TASK", help="the target, for a data set of tasks")
     parser.add_argument("--k", type=int, metavar="N", help="voters (default: as the labels suit)")
-    parser.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
+    parser.add_argument("--seed", type=int, metavar="N", help="default: 0")
+    parser.add_argument("--judgements", metavar="FILE", help="a table of judged pairs and labels")

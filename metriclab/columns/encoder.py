@@ -14,7 +14,7 @@ from metriclab.arrays import Floats
 from metriclab.columns.block import Block
 from metriclab.columns.grouping import fit_blocks
 from metriclab.columns.state import Arrays, pack, unpack
-from metriclab.columns.table import Matrix, Table, dense
+from metriclab.columns.table import Matrix, Table
 from metriclab.columns.terms import Categories, Counts, Numbers, Terms, Words
 from metriclab.errors import InputError
 from metriclab.phrases import counted, listing
@@ -91,29 +91,6 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
         terms, name = self.blocks_[block].terms[0], self.blocks_[block].term_names[term]
         return f"{terms.column}: {name}" if isinstance(terms, Words) else name
 
-    def compare(self, X: pd.DataFrame, first: int, second: int) -> pd.DataFrame:
-        """What the rows at two positions share, and where they differ.
-
-        There is a line for each number, and for each word or value that either row has: its
-        `column`, the `term`, whether it is `shared`, and its size in the `first` and `second` row.
-        Numbers are in standard units and words in TF-IDF. Shared terms come first, and on each
-        side the weightiest.
-        """
-        check_is_fitted(self, "blocks_")
-        table, lines = Table(X.iloc[[first, second]]), []
-        for block in self.blocks_:
-            sizes = dense(block.read(table)).astype(float)
-            parts = [part for part in block.terms for _ in range(len(part.names))]
-            is_number = np.array([isinstance(part, Numbers) for part in parts])
-            sizes = np.where(is_number, (sizes - block.centre) / block.scale, sizes)
-            origins = [origin for part in block.terms for origin in _origins(part)]
-            for place in np.flatnonzero(is_number | sizes.any(axis=0)):
-                one, other = sizes[:, place]
-                shared = one == other if is_number[place] else bool(one and other)
-                lines.append((*origins[place], shared, one, other))
-        lines.sort(key=lambda t: (not t[2], -abs(t[3] * t[4] if t[2] else t[3] - t[4])))
-        return pd.DataFrame(lines, columns=["column", "term", "shared", "first", "second"])
-
     @property
     def names_(self) -> list[str]:
         return [name for block in self.blocks_ for name in block.names]
@@ -179,15 +156,6 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
             self.n_features_in_ = len(table.names)
             self.feature_names_in_ = table.names.to_numpy(object)
         return table
-
-
-def _origins(terms: Terms) -> list[tuple[str, str]]:
-    """Each term's column, and its word or value."""
-    if isinstance(terms, Categories):
-        return [(column, value) for column, kept in terms.values.items() for value in kept]
-    if isinstance(terms, Words):
-        return [(terms.column, word) for word in terms.names]
-    return [(column, column) for column in terms.columns]
 
 
 def _reduction_note(block: Block) -> str:

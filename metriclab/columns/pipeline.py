@@ -73,8 +73,17 @@ class ColumnPipeline:
             values = _beside(
                 values, self.context.transform(values, data.labels, relations, data.keys)
             )
+        return self._finish(values, data.features)
+
+    def transform_alone(self, features: pd.DataFrame) -> Floats:
+        """For rows without links, in a pipeline that has no context."""
+        if self.context and self.context.names_:
+            raise InputError("This model places rows by their links. Fit it again to ask by words.")
+        return self._finish(_encoded(self.encoder, features), features)
+
+    def _finish(self, values: Floats, features: pd.DataFrame) -> Floats:
         if self.picks:
-            values = with_picks(values, self.encoder.reduced_terms(data.features), self.picks)
+            values = with_picks(values, self.encoder.reduced_terms(features), self.picks)
         return self.scaling.apply(values) if self.scaling else values
 
     def state(self) -> tuple[dict[str, Any], Arrays]:

@@ -1,6 +1,6 @@
 """Hinge constraints on a metric, in factored form."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -39,14 +39,14 @@ class Constraints:
             self.left[rows], self.right[rows], self.margins[rows], self.weights[rows]
         )
 
+    def __add__(self, other: "Constraints") -> "Constraints":
+        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
+        return Constraints(*map(np.concatenate, pairs))
+
     def blend(self, other: "Constraints", share: float) -> "Constraints":
         """Both sets, with `share` of the weight on the other."""
-        return Constraints(
-            np.vstack([self.left, other.left]),
-            np.vstack([self.right, other.right]),
-            np.concatenate([self.margins, other.margins]),
-            np.concatenate([(1 - share) * self.weights, share * other.weights]),
-        )
+        own, others = (1 - share) * self.weights, share * other.weights
+        return replace(self, weights=own) + replace(other, weights=others)
 
     def values(self, metric: Floats) -> Floats:
         """⟨A_t, M⟩ for every t."""

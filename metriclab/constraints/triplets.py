@@ -57,7 +57,7 @@ class Triplets:
             alpha = 0.0
         elif not from_labels.any():
             alpha = 1.0
-        guessed = GUESSED_SHARE * alpha * (self.origins[0] == GUESSES)
+        guessed = GUESSED_SHARE * alpha * (GUESSES in self.origins[:1])
         each = [(alpha - guessed) / len(self.relation_names) for _ in self.relation_names]
         sources = self.origins - GUESSES
         return np.array([guessed, 1 - alpha, *each])[sources] / np.bincount(sources)[sources]
@@ -69,6 +69,16 @@ class Triplets:
         places = np.arange(len(self.origins)) - np.searchsorted(self.origins, self.origins)
         kept = places < quotas[self.origins - GUESSES]
         return Triplets(self.rows[kept], self.origins[kept], self.relation_names)
+
+
+NO_TRIPLETS = Triplets(_NONE, _NONE[:, 0], ())
+
+
+def can_draw(codes: Ints, relations: Mapping[str, Related]) -> bool:
+    """Whether the labels or the relations have anything to teach."""
+    sizes = np.bincount(codes[labelled_rows(codes)], minlength=1)
+    has_labels = np.count_nonzero(sizes) > 1 and sizes.max() > 1
+    return bool(has_labels or not all(relation.is_trivial for relation in relations.values()))
 
 
 def draw_triplets(
@@ -91,8 +101,7 @@ def draw_triplets(
     else:
         relations = {name: relation.among(order) for name, relation in relations.items()}
     codes = codes[order]
-    class_sizes = np.bincount(codes[labelled_rows(codes)], minlength=1)
-    has_labels = bool(np.count_nonzero(class_sizes) > 1 and class_sizes.max() > 1)
+    has_labels = can_draw(codes, {})
     usable = {name: relation for name, relation in relations.items() if not relation.is_trivial}
     while True:
         quotas = _quotas(total, has_labels and guessed is not None, has_labels, len(usable))
@@ -106,7 +115,7 @@ def draw_triplets(
     if not has_labels and not usable:
         raise InputError(
             "There is nothing to learn from: that takes two classes, one of them with two labelled "
-            "rows, or a relation that is neither empty nor complete."
+            "rows, a relation that is neither empty nor complete, or judged pairs."
         )
     from_guesses = from_labels = _NONE
     if guessed is not None and quotas[0]:

@@ -1,7 +1,7 @@
 """The two kinds of data set: entities with relations, and rows split into tasks."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -13,6 +13,8 @@ from metriclab.arrays import Ints, Texts
 from metriclab.data.keys import keys_of
 from metriclab.data.labels import label_names
 from metriclab.data.relations import Relation
+from metriclab.errors import InputError
+from metriclab.phrases import quoted
 from metriclab.printing import Summarised
 
 
@@ -38,6 +40,19 @@ class Dataset(Summarised):
 
     def class_names(self, codes: Ints) -> Texts:
         return label_names(codes, self.classes)
+
+    def rows_of(self, ids: Sequence[object]) -> Ints:
+        """Where each of these ids stands."""
+        if not self._index.is_unique:
+            raise InputError("The same id stands in several tasks, so it does not name one row.")
+        rows = self._index.get_indexer(pd.Index(list(map(str, ids)), dtype=object))
+        if (rows < 0).any():
+            raise InputError(f"No row has the id {quoted(str(ids[rows.argmin()]))}.")
+        return rows
+
+    @cached_property
+    def _index(self) -> pd.Index:
+        return pd.Index(self.ids, dtype=object)
 
     @cached_property
     def keys(self) -> Ints:

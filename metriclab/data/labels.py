@@ -24,7 +24,7 @@ def label_names(codes: Ints, classes: tuple[str, ...]) -> Texts:
     return np.array([*classes, None], dtype=object)[codes]
 
 
-def hide(codes: Ints, rows: Ints) -> Ints:
+def hide(codes: Ints, rows: Ints | slice) -> Ints:
     """A copy of `codes` in which the classes of `rows` are unknown."""
     hidden = codes.copy()
     hidden[rows] = UNKNOWN

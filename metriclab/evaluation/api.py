@@ -8,14 +8,17 @@ import pandas as pd
 from metriclab.data.dataset import Dataset
 from metriclab.errors import InputError
 from metriclab.evaluation.fitting import Fitting
+from metriclab.evaluation.relational import RelationalJob
 from metriclab.evaluation.request import Request, Settings, job_of
 from metriclab.evaluation.results import LinkResult, Results
+from metriclab.evaluation.review import doubtful_labels, most_doubtful_first, worth_labelling
 from metriclab.evaluation.scoring import score
+from metriclab.evaluation.suggestions import LinkSuggester
 from metriclab.evaluation.transfer import TaskJob
 from metriclab.evaluation.tuning import Progress
 from metriclab.model.model import Model
 
-_SCORING_ONLY = ("n_labels", "holdout", "groups", "split", "scarce")
+SCORING_ONLY = ("n_labels", "holdout", "groups", "split", "scarce")
 
 
 class Transformer(Protocol):
@@ -56,7 +59,9 @@ def evaluate(
     **settings
         A method's parameters, such as `alpha`, `lam` and `n_constraints`; `k` and `seed`; and what
         is scored: `n_labels`, `holdout`, `groups` or `split=(train_ids, test_ids)`. By default the
-        held-out rows resemble the data's blank rows. One that cannot apply is an error.
+        held-out rows resemble the data's blank rows. `alike` and `unlike` take pairs of ids, and
+        `judgements` a list or table of `Judgement`; a judged row is never scored. A setting that
+        cannot apply is an error.
 
     Returns
     -------
@@ -148,6 +153,111 @@ def predict(
     return table.reset_index(drop=True)
 
 
+def review(
+    data: Dataset,
+    method: str | Transformer | None = None,
+    preset: str = "auto",
+    **settings: Unpack[Settings],
+) -> pd.DataFrame:
+    """The labelled rows, with those whose label is most probably wrong first.
+
+    Each row is judged by a model that did not see its label.
+
+    Parameters
+    ----------
+    data, method, preset, **settings
+        As for `fit`. Each task is the target in turn, unless `target` names one.
+
+    Returns
+    -------
+    data frame
+        `id`, `label`, the `suggested` class, `doubt` from 0 to 1 (above 0.5 where the two differ),
+        `name`, and the nearest `neighbours` with their classes.
+
+    Examples
+    --------
+    >>> first = metriclab.review(data).iloc[0]
+    >>> first["label"] != first["suggested"]
+    True
+    """
+    asked = _fitting(data, method, preset, False, None, settings)
+    jobs = [job := asked.job]
+    if isinstance(job, TaskJob) and job.target is None:
+        jobs = [job.aimed_at(task) for task in job.learnable] or jobs
+    tables = [doubtful_labels(job, asked.recipe) for job in jobs]
+    return most_doubtful_first(pd.concat(tables)).reset_index(drop=True)
+
+
+def label_next(
+    data: Dataset,
+    count: int = 20,
+    method: str | Transformer | None = None,
+    preset: str = "auto",
+    **settings: Unpack[Settings],
+) -> pd.DataFrame:
+    """The blank rows that are most worth labelling. Label them, and ask again.
+
+    Parameters
+    ----------
+    data, method, preset, **settings
+        As for `fit`. The data may have no label at all.
+    count : int
+        At most so many rows.
+
+    Returns
+    -------
+    data frame
+        `id`, `name`, the present `guess`, and how many blank rows it `stands_for`.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"size": [1.0, 1.1, 1.2, 8.0, 8.1, 8.2], "label": None})
+    >>> sorted(metriclab.label_next(metriclab.load(table), 2)["id"])
+    ['1', '4']
+    """
+    asked = _fitting(data, method, preset, False, None, settings)
+    return worth_labelling(asked.job, asked.recipe, count).reset_index(drop=True)
+
+
+def suggest_links(
+    data: Dataset,
+    id: object = None,
+    relation: str | None = None,
+    count: int = 10,
+    preset: str = "auto",
+    **settings: Unpack[Settings],
+) -> pd.DataFrame:
+    """Pairs that are near and not linked.
+
+    Parameters
+    ----------
+    data, preset, **settings
+        As for `fit`.
+    id : str, optional
+        Only links of this row.
+    relation : str, optional
+        Pairs that this relation does not join. By default, pairs that none does.
+    count : int
+
+    Returns
+    -------
+    data frame
+        `source`, `target`, their names and their `distance`. `attrs` has `auc` and `hits_at_10` on
+        links that were held out, and the same for `common_neighbours`.
+
+    Examples
+    --------
+    >>> links = metriclab.suggest_links(data, "ISL", "border", count=3)
+    >>> len(links), links.attrs["auc"] > 0.5
+    (3, True)
+    """
+    asked = _fitting(data, None, preset, False, None, settings)
+    if not isinstance(asked.job, RelationalJob):
+        raise InputError("A data set of tasks has no links, so none can be suggested.")
+    row = None if id is None else int(data.rows_of([id])[0])
+    return LinkSuggester(asked.job, asked.recipe)(row, relation, count)
+
+
 def _fitting(
     data: Dataset,
     method: Any,
@@ -156,7 +266,7 @@ def _fitting(
     progress: Progress | None,
     settings: Mapping[str, Any],
 ) -> Fitting:
-    if unused := [name for name in _SCORING_ONLY if settings.get(name)]:
+    if unused := [name for name in SCORING_ONLY if settings.get(name)]:
         raise InputError(f"The setting {unused[0]} is for evaluate. This uses every known label.")
     asked = Request.of(job_of(data), [method], preset, tune, settings)
     return Fitting(asked.job, asked.recipes[0], asked.tune, asked.fixed, progress)

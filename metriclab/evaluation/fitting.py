@@ -15,7 +15,6 @@ from metriclab.evaluation.job import Job
 from metriclab.evaluation.transfer import TaskJob
 from metriclab.evaluation.tuning import Progress, Tuner
 from metriclab.evaluation.validation import VALIDATION_ROWS, held_out_folds
-from metriclab.learners.registry import METHODS
 from metriclab.model import exemplars
 from metriclab.model.embedding import Embedding
 from metriclab.model.evidence import Evidence
@@ -24,6 +23,7 @@ from metriclab.model.folds import check_scorable, deal
 from metriclab.model.holdout import Holdout
 from metriclab.model.lack import NO_LABELS, NO_LINKS, NOTHING
 from metriclab.model.model import Model
+from metriclab.model.places import kept
 from metriclab.model.predictions import Answers, prediction_table
 from metriclab.model.recipe import Recipe
 from metriclab.model.training import train
@@ -78,12 +78,18 @@ class Fitting:
         main, check = trained.pop(_kind(whole))
         has_labels = len(whole.training_rows) > 0
         usual = whole.gaps.among(whole.training_rows if has_labels else self.job.rows)
-        return replace(
+        model = replace(
             _finished(main, check),
             usual_gaps=usual if usual.names else None,
             substitutes=tuple(_finished(*pair, main) for pair in trained.values()),
             reading=self.job.data.reading,
         )
+        if (data := self.job.data) is self.job.cache.data:  # so that `similar` answers at once
+            kept(model, data, "points", main.points)
+            for substitute, (embedding, _) in zip(model.substitutes, trained.values(), strict=True):
+                if substitute.lack.links and model.pipeline.encoder.texts_:
+                    kept(substitute, data, "points", embedding.points)
+        return model
 
     @cached_property
     def _cases_of_blanks(self) -> list[Evidence]:
@@ -99,7 +105,8 @@ class Fitting:
         codes = job.data.codes[job.rows]
         if isinstance(job, TaskJob):
             return job.evidence(None) if len(set(codes) - {UNKNOWN}) > 1 else job.pooled_evidence()
-        if not len(codes) or (codes != UNKNOWN).any():  # with no label at all, relations may teach
+        # With no label at all, relations or judgements may teach.
+        if not len(codes) or (job.cache.data.codes != UNKNOWN).any():
             check_scorable(codes)
         return job.evidence(None)
 
@@ -151,7 +158,11 @@ class _Check:
     def __init__(self, case: Evidence, recipe: Recipe, budget: int, with_exemplars: bool) -> None:
         self.by_rows: list[tuple[Floats, Bools]] = []
         by_exemplars: dict[int, list[tuple[Floats, Bools]]] = {k: [] for k in EXEMPLAR_KS}
-        for evidence, rows, truth in held_out_folds(case, "checking", 10, budget):
+        # Ten folds leave training nearly all the labels, which matters for blanks that are there.
+        are_blanks = len(case.wanted) and case.codes[case.wanted[0]] == UNKNOWN
+        for evidence, rows, truth in held_out_folds(
+            case, "checking", 10 if are_blanks else 5, budget
+        ):
             try:
                 embedding = _train(evidence, recipe)
             except InputError:  # too few labels are left to learn from
@@ -178,7 +189,7 @@ def _train(case: Evidence, recipe: Recipe) -> Embedding:
     except InputError:
         if case.lack == NOTHING:
             raise
-        return train(case, replace(recipe, method=METHODS["context"], parameters=()))
+        return train(case, recipe.without_learner())
 
 
 def _marked(ballot: Ballot, truth: Ints) -> tuple[Floats, Bools]:

@@ -131,6 +131,8 @@ class Job(ABC):
     def score(self, split: int, learn: Learn) -> SplitScore:
         """The only place where answers meet the held-out truth."""
         evidence, rows = self.evidence(split), self.held_out[split]
+        if not len(rows):
+            raise InputError("Every held-out row of a split was judged, so none is left to score.")
         predicted, embeddings = np.empty(len(rows), np.intp), list(map(learn, evidence.cases))
         for embedding in embeddings:
             wanted = embedding.evidence.wanted
@@ -167,7 +169,7 @@ class Job(ABC):
         return N_DRAWS * (2 if n_labels <= FEW_LABELS else 1)
 
     def _draw(self, pool: Ints, count: int, split: int) -> Ints:
-        codes, keys = self.data.codes[pool], self.data.keys[pool]
+        codes, keys = self.cache.data.codes[pool], self.data.keys[pool]
         return pool[stratified_order(codes, keys, self.seed, f"draw {split}")[:count]]
 
     def _sample(self, rows: Ints, most: int) -> Ints:

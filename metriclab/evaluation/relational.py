@@ -1,11 +1,19 @@
 """Cross-validation on a relational data set, with held-out rows like those to be predicted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from metriclab.arrays import Ints
+from metriclab.data.dataset import Dataset
+from metriclab.data.judgements import (
+    Judgements,
+    as_judgements,
+    judged_pairs,
+    judged_rows,
+    relabelled,
+)
 from metriclab.data.keys import lots
 from metriclab.data.labels import UNKNOWN, hide, labelled_rows
 from metriclab.data.relations import Relation
@@ -36,6 +44,7 @@ class RelationalJob(Job):
         None  # "labels", "entities" or "links"; by default, like the data's blanks
     )
     groups: str | None = None  # a relation whose groups are held out whole
+    judgements: Judgements = ()  # a judged row is never scored
 
     transfer, default_method = False, "mrml"
     baselines, learns_from = ("euclidean", "context"), ("relations", "labels")
@@ -43,6 +52,8 @@ class RelationalJob(Job):
     def __post_init__(self) -> None:
         super().__post_init__()
         self._set("without", names_among("without", self.without, tuple(self._all_relations)))
+        self._set("judgements", as_judgements(self.judgements))
+        _ = self._judged  # names an id that the data lacks
         if self.holdout not in (None, "labels", "entities", "links"):
             raise InputError(f"holdout must be labels, entities or links, not {self.holdout!r}.")
         if self.holdout == "links" and (self.groups or self.split or self.n_labels):
@@ -51,6 +62,13 @@ class RelationalJob(Job):
             names_among("groups", [self.groups], tuple(self._all_relations))
             if self.split is not None:
                 raise InputError("groups cannot apply with a split of your own. Give one of them.")
+
+    @property
+    def data(self) -> Dataset:
+        """With the labels that were given by hand."""
+        if not (labels := self._hand_labels):
+            return self.cache.data
+        return self.cache.splits(("edited", labels), lambda: relabelled(self.cache.data, labels))
 
     @property
     def relations(self) -> dict[str, Relation]:
@@ -62,7 +80,7 @@ class RelationalJob(Job):
         if self.holdout or self.groups or self.split or self.n_labels:
             return self.holdout == "links"
         has_links = any(not relation.is_trivial for relation in self.relations.values())
-        return has_links and bool((self.data.codes == UNKNOWN).all())
+        return has_links and bool((self.cache.data.codes == UNKNOWN).all())
 
     @property
     def held_out(self) -> list[Ints]:
@@ -71,6 +89,8 @@ class RelationalJob(Job):
         folds = self._folds.rows
         if self.split is None:
             folds = [self._sample(fold, MAX_SCORED) for fold in folds]
+        if self.judgements:  # nor is a copy of a judged row scored
+            folds = [fold[~np.isin(self._units[fold], self._units[self._judged])] for fold in folds]
         count = len(folds) if self.n_labels is None else self._n_draws(self.n_labels)
         return [folds[split % len(folds)] for split in range(count)]
 
@@ -78,7 +98,7 @@ class RelationalJob(Job):
     def max_labels(self) -> int:
         if pools := self._folds.pools:
             return len(pools[0])
-        return len(labelled_rows(self.data.codes)) - max(map(len, self._folds.rows))
+        return len(labelled_rows(self.cache.data.codes)) - max(map(len, self._folds.rows))
 
     @property
     def scored(self) -> str:
@@ -105,7 +125,8 @@ class RelationalJob(Job):
             lambda: links.rank(links.by_common_neighbours(hidden.left), hidden, self.relations),
         )
         ranks = links.rank(links.by_distance(embedding.points()), hidden, self.relations)
-        return LinkScore(ranks, plain, embedding.seconds)
+        names = np.repeat(list(hidden.pairs), [len(pairs) for pairs in hidden.pairs.values()])
+        return LinkScore(ranks, plain, names, embedding.seconds)
 
     def result(self, method: str, splits: list[Any], error: str | None = None) -> Result:
         if self.ranks_links:
@@ -118,12 +139,22 @@ class RelationalJob(Job):
 
     @property
     def _all_relations(self) -> dict[str, Relation]:
-        return getattr(self.data, "relations", {})
+        return getattr(self.cache.data, "relations", {})
+
+    @property
+    def _hand_labels(self) -> Judgements:
+        return tuple(judgement for judgement in self.judgements if judgement.kind == "label")
+
+    @property
+    def _judged(self) -> Ints:
+        return judged_rows(self.cache.data, self.judgements) if self.judgements else self.rows[:0]
 
     @property
     def _folds(self) -> Folds:
-        check_scorable(self.data.codes)
-        return self._kept((self.without, self.holdout, self.groups, self.split), self._deal)
+        """They come from the labels as they were read, so that no judgement moves them."""
+        check_scorable(self.cache.data.codes)
+        key = self.without, self.holdout, self.groups, self.split
+        return self._kept(key, lambda: self.but(judgements=())._deal())
 
     def _deal(self) -> Folds:
         shares, keys, codes = self._holdouts(), self.data.keys, self.data.codes
@@ -154,20 +185,30 @@ class RelationalJob(Job):
         return {holdout: counts[holdout] / sum(counts.values()) for holdout in ordered}
 
     def _evidence(self, split: int | None) -> Evidence:
-        features, codes = self.cache.features(self.preset), self.data.codes
-        if split is None:
-            return self._evidence_of(features, codes, self.blanks, relations=self.relations)
+        wanted = self.blanks if split is None else self.held_out[split]
+        if (labels := self._hand_labels) != self.judgements:
+            # Pairs change no column, so a new one costs only the solver's time.
+            whole = self.but(judgements=labels).evidence(split)
+            pairs = judged_pairs(self.cache.data, self.judgements)
+            return replace(whole, wanted=wanted, pairs=pairs, judged=self._judged, whole=whole)
+        codes, relations = self.data.codes, self.relations
+        if split is not None:
+            pool, relations = self._training_side(split)
+            codes = np.full(len(codes), UNKNOWN)
+            for rows in (pool, self._judged):
+                codes[rows] = self.data.codes[rows]
+        features = self.cache.features(self.preset)
+        return self._evidence_of(features, codes, wanted, relations=relations, judged=self._judged)
+
+    def _training_side(self, split: int) -> tuple[Ints, dict[str, Relation]]:
+        """The rows whose labels are shown, and the links that are."""
         if self.ranks_links:
-            left, unlabelled = self._hidden_links(split).left, np.full(len(codes), UNKNOWN)
-            return self._evidence_of(features, unlabelled, self.rows[:0], relations=left)
+            return self.rows[:0], self._hidden_links(split).left
         folds, relations = self._folds, self._all_relations
         held = folds.rows[split % len(folds.rows)]
-        pool = folds.pools[0] if folds.pools else labelled_rows(hide(codes, held))
+        pool = folds.pools[0] if folds.pools else labelled_rows(hide(self.cache.data.codes, held))
         if self.n_labels is not None:
             pool = self._draw(pool, self.n_labels, split)
-        shown = np.full(len(codes), UNKNOWN)
-        shown[pool] = codes[pool]
         for place, holdout in enumerate(folds.holdouts):
             relations = holdout.hide_links(relations, held[folds.holdout_of_row[held] == place])
-        relations = {name: relations[name] for name in self.relations}
-        return self._evidence_of(features, shown, self.held_out[split], relations=relations)
+        return pool, {name: relations[name] for name in self.relations}

@@ -5,13 +5,17 @@ from dataclasses import dataclass, fields
 from difflib import get_close_matches
 from typing import Any, Literal, TypedDict
 
+import pandas as pd
+
 from metriclab.data.dataset import Dataset, RelationalData, TaskData
+from metriclab.data.judgements import Judgement, as_judgements
 from metriclab.errors import InputError
 from metriclab.evaluation.job import DataCache, Job
 from metriclab.evaluation.relational import RelationalJob
 from metriclab.evaluation.transfer import RelationTransferJob, TaskJob
 from metriclab.evaluation.tuning import tuned_names
 from metriclab.model.recipe import Recipe
+from metriclab.model.training import takes_judgements
 
 
 class Settings(TypedDict, total=False):
@@ -35,6 +39,9 @@ class Settings(TypedDict, total=False):
     scarce: bool
     holdout: Literal["labels", "entities", "links"] | None
     groups: str | None
+    alike: Iterable[Sequence[Any]] | None
+    unlike: Iterable[Sequence[Any]] | None
+    judgements: Iterable[Judgement] | pd.DataFrame | None
     split: tuple[Iterable[Any], Iterable[Any]] | None
 
 
@@ -63,11 +70,16 @@ class Request:
         settings: Mapping[str, Any],
     ) -> "Request":
         given = {name: value for name, value in settings.items() if value is not None}
+        judged = [given.pop(name, None) for name in ("judgements", "alike", "unlike")]
+        if judgements := as_judgements(*judged):
+            given["judgements"] = judgements
         job = job.but(preset=preset, **given)
         recipes = [job.recipe(method, **given) for method in methods]
         for name in given.keys() - job.settings.keys():
             if not any(name in recipe.settings for recipe in recipes):
                 raise InputError(_why_not(name, job, recipes))
+        if any(one.pairs for one in judgements) and not any(map(takes_judgements, recipes)):
+            raise InputError("Judged pairs (alike and unlike) teach MRML. Choose it as the method.")
         if tune is None:
             chosen = {name for recipe in recipes for name in tuned_names(recipe)}
             tune = preset == "auto" and not (chosen - {"n_constraints"}) & given.keys()

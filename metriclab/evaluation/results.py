@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from metriclab.arrays import Floats, Ints
+from metriclab.arrays import Floats, Ints, Texts
 from metriclab.phrases import counted
 
 
@@ -144,6 +144,7 @@ class Result:
 class LinkScore(NamedTuple):
     ranks: Floats  # for each hidden link: the share of unrelated rows that it beats, and a hit
     by_common_neighbours: Floats
+    relations: Texts  # of each hidden link
     seconds: float
 
 
@@ -181,6 +182,16 @@ class LinkResult(Result):
     def common_neighbours(self) -> "LinkResult":
         splits = [s._replace(ranks=s.by_common_neighbours, seconds=0.0) for s in self.splits]
         return replace(self, method="common_neighbours", splits=splits)
+
+    def within(self, names: Sequence[str]) -> "LinkResult":
+        """The scores on these relations' links alone."""
+        chosen = [(split, np.isin(split.relations, names)) for split in self.splits]
+        splits = [
+            LinkScore(s.ranks[own], s.by_common_neighbours[own], s.relations[own], s.seconds)
+            for s, own in chosen
+            if own.any()
+        ]
+        return replace(self, splits=splits)
 
     @property
     def extent(self) -> str:

@@ -156,12 +156,18 @@ class TaskJob(TransferJob):
 
     @property
     def candidates(self) -> tuple[str, ...]:
+        return tuple(name for name in self.learnable if name != self.target_name)
+
+    @property
+    def learnable(self) -> list[str]:
+        """The tasks with labels of two classes."""
+
         def learnable() -> list[str]:
             strata = np.unique(self._strata[self._strata != UNKNOWN])
             tasks = strata // max(len(self.data.classes), 1)
             return [self.data.task_names[t] for t in np.flatnonzero(np.bincount(tasks) > 1)]
 
-        return tuple(n for n in self._kept("learnable", learnable) if n != self.target_name)
+        return self._kept("learnable", learnable)
 
     def pooled_evidence(self) -> Evidence:
         """For a target with too few labels to learn from: all tasks' labels, taken as one task's.

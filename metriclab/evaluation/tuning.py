@@ -61,7 +61,8 @@ class Tuner:
         best = self._tune_parameters(self._choose([lead, *plans]))
         # Of equals the plainest wins, unless so few rows judge that equal scores mean little.
         errors = None if len(self.evidence.training_rows) < FEW_VALIDATED else 0.0
-        if self._margin(plain := self._vary(lead, PLAIN), best, errors) >= 0:
+        plain = self._vary(lead, PLAIN)  # it would ignore judged pairs
+        if self.evidence.pairs is None and self._margin(plain, best, errors) >= 0:
             best = plain
         if recipe.method == method:
             return best

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from metriclab.arrays import Ints
-from metriclab.data.labels import UNKNOWN
+from metriclab.data.labels import UNKNOWN, hide
 from metriclab.learners.tasks import LabelledTask, Tasks
 from metriclab.model.evidence import Evidence
 from metriclab.model.folds import MIN_ROWS, N_FOLDS, deal, stratified_order
@@ -27,14 +27,15 @@ def held_out_folds(
     evidence: Evidence, purpose: str, n_folds: int = N_FOLDS, budget: int = VALIDATION_ROWS
 ) -> Iterator[Validation]:
     """Folds whose rows resemble the wanted ones, until about `budget` rows have been held out."""
-    if (n := len(evidence.training_rows)) < 2 * MIN_ROWS:
+    codes = hide(evidence.codes, evidence.judged)
+    if (n := np.sum(codes != UNKNOWN)) < 2 * MIN_ROWS:
         return
     # Of many rows, one fold is enough. Groups are fewer than rows, and take several.
     if n > 2 * VALIDATION_ROWS:
         n_folds = n // VALIDATION_ROWS * (3 if evidence.holdout.grouped else 1)
-    folds = deal(evidence.codes, evidence.units, evidence.seed, purpose, max(n_folds, N_FOLDS))
+    folds = deal(codes, evidence.units, evidence.seed, purpose, max(n_folds, N_FOLDS))
     if len(folds) < 2:  # all are one group
-        folds = deal(evidence.codes, evidence.keys, evidence.seed, purpose)
+        folds = deal(codes, evidence.keys, evidence.seed, purpose)
     for fold in folds:
         rows = evidence.in_order(fold)[:VALIDATION_ROWS]
         yield Validation(evidence.hiding(fold), rows, evidence.codes[rows])

@@ -78,12 +78,17 @@ class Method:
         special = transfer and self.transfer_parameters is not None
         return {p.name: p for p in (self.transfer_parameters if special else self.parameters) or ()}
 
-    def build(self, values: Values, facts: Facts, preset: str, seed: int) -> Any:
+    def unfitted(self, **arguments: Any) -> Any:
         make = resolve_name(self.estimator) if isinstance(self.estimator, str) else self.estimator
         assert make is not None
-        learner = make(**self.presets.get(preset, {}) | self.arguments(values, facts))
+        return make(**arguments)
+
+    def build(self, values: Values, facts: Facts, preset: str, seed: int) -> Any:
+        learner = self.unfitted(**self.presets.get(preset, {}) | self.arguments(values, facts))
         # A user's estimator keeps the seed that they gave it.
-        is_ours = isinstance(make, type) or getattr(learner, "random_state", 0) is None
+        is_ours = (
+            isinstance(self.estimator, str | type) or getattr(learner, "random_state", 0) is None
+        )
         if is_ours and hasattr(learner, "random_state"):
             learner.random_state = seed
         return learner

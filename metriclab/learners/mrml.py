@@ -1,6 +1,7 @@
 """Multi-relational metric learning (Pan and Le Capitaine, ESANN 2019)."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -8,9 +9,10 @@ from numpy.typing import ArrayLike
 from sklearn.utils import Tags
 
 from metriclab.arrays import Floats, Ints
-from metriclab.constraints.given import given_relations, given_triplets
+from metriclab.constraints.given import given_pairs, given_relations, given_triplets
 from metriclab.constraints.hinges import Constraints
-from metriclab.constraints.triplets import LABELS, Triplets, draw_triplets
+from metriclab.constraints.judged import Judged
+from metriclab.constraints.triplets import LABELS, NO_TRIPLETS, Triplets, can_draw, draw_triplets
 from metriclab.data.labels import UNKNOWN
 from metriclab.data.relations import as_relations
 from metriclab.errors import InputError
@@ -104,6 +106,7 @@ class MRML(MetricLearner):
         relations: Mapping[str, Any] | None = None,
         *,
         triplets: ArrayLike | None = None,
+        pairs: ArrayLike | None = None,
         rows: ArrayLike | None = None,
         guessed: ArrayLike | None = None,
         reuse: Reuse | None = None,
@@ -119,6 +122,9 @@ class MRML(MetricLearner):
             From names to square sparse matrices, `Links` or `Memberships`.
         triplets : array of shape (count, 3), optional
             Row numbers of (anchor, near, far). They take the place of the labels' triplets.
+        pairs : array of shape (count, 3), optional
+            Rows of (i, j, +1 if alike or −1), as a person judged them. They add to the triplets,
+            and a few outweigh them.
         rows : array of shape (rows,), optional
             If X is a part of the table that `relations` and `triplets` refer to, as it is in
             cross-validation: each row's number in that table.
@@ -133,19 +139,28 @@ class MRML(MetricLearner):
         self._check_choice("solver", "exact", "sgd")
         points, codes = self._check_data(X, y)
         count, relations = self.n_constraints, given_relations(relations, len(points), rows)
+        judged, earlier = None, reuse.earlier if reuse else None
+        if pairs is not None:
+            found, alike = given_pairs(pairs, None, len(points), rows)
+            order = np.arange(len(points)) if not reuse or reuse.order is None else reuse.order
+            judged = Judged.of(points, found, alike, order, as_seed(self.random_state))
+            self._check_choice("solver", "exact")
         if triplets is not None:
             own = given_triplets(triplets, len(points), rows)
-            return self._learn(points, self._beside_relations(own, points, relations), None)
+            return self._learn(points, self._beside_relations(own, points, relations), judged, None)
+        if judged and not can_draw(codes, relations):
+            return self._learn(points, NO_TRIPLETS, judged, earlier)
         guesses = None if guessed is None else self._check_data(X, guessed)[1]
         if reuse is None:
-            return self._learn(points, self.draw(points, codes, relations, count, guesses), None)
+            drawn = self.draw(points, codes, relations, count, guesses)
+            return self._learn(points, drawn, judged, None)
         # Drawn in a few fixed sizes and cut to length, so that a slider seldom mines anew.
         size = next((size for size in DRAW_SIZES if size >= count), count)
         key = type(self).__name__, self.sampling, self.random_state, size
         drawn = reuse.memo(
             key, lambda: self.draw(points, codes, relations, size, guesses, reuse.order)
         )
-        return self._learn(points, drawn.first(count), reuse.earlier)
+        return self._learn(points, drawn.first(count), judged, earlier)
 
     def draw(
         self,
@@ -172,7 +187,7 @@ class MRML(MetricLearner):
         rows, origins = np.vstack([own, drawn.rows]), np.hstack([origins, drawn.origins])
         return Triplets(rows, origins, drawn.relation_names)
 
-    def _learn(self, X: Floats, triplets: Triplets, earlier: Any) -> Self:
+    def _learn(self, X: Floats, triplets: Triplets, judged: Judged | None, earlier: Any) -> Self:
         for name in ("alpha", "fade"):
             if not 0 <= (value := getattr(self, name)) <= 1:
                 raise InputError(f"{name} must be between 0 and 1, not {value}.")
@@ -183,22 +198,29 @@ class MRML(MetricLearner):
         self.triplets_, self.triplet_weights_ = triplets.rows, triplets.weights(self.alpha)
         self.relations_, self.triplet_origins_ = triplets.relation_names, triplets.origins
         constraints = Constraints.from_triplets(X, self.triplets_, self.triplet_weights_)
-        from_links = self.triplet_weights_[triplets.origins != LABELS].sum()
-        centre = self.prior * (1 - self.fade * from_links) * np.eye(X.shape[1]) / X.shape[1]
+        overruled = self.triplet_weights_[triplets.origins != LABELS].sum()
+        if judged:
+            left, right = (side * judged.scales for side in (constraints.left, constraints.right))
+            constraints = replace(constraints, left=left, right=right) + judged.constraints
+            overruled = max(overruled, judged.trust)
+        self._weights = constraints.weights
+        centre = self.prior * (1 - self.fade * overruled) * np.eye(X.shape[1]) / X.shape[1]
         if self.solver == "sgd":
             seed = as_seed(self.random_state)
             steps = subgradient_descent(constraints, self.lam, centre, self.max_iter, seed)
             self._set_steps(steps, X)
             return self
         start = None
-        if earlier is not None and len(earlier.triplets_) == len(self.triplets_):
+        if earlier is not None and len(earlier._weights) == len(constraints):
             # Each multiplier starts at the same share of its triplet's new weight.
-            shares = earlier.multipliers_ / np.maximum(earlier.triplet_weights_, 1e-300)
-            start = shares * self.triplet_weights_
+            shares = earlier.multipliers_ / np.maximum(earlier._weights, 1e-300)
+            start = shares * self._weights
         solution = solve(
             constraints, self.lam, centre, start=start, tol=self.tol, max_iter=self.max_iter
         )
         self.multipliers_ = solution.multipliers
+        if judged:
+            solution = replace(solution, metric=solution.metric * np.outer(*[judged.scales] * 2))
         self._set_solution(solution, X)
         return self
 

@@ -10,6 +10,7 @@ from metriclab.arrays import Ints
 from metriclab.columns.context import BLOCKS
 from metriclab.columns.pipeline import ColumnMaker, ColumnPlan, Columns
 from metriclab.constraints.teachers import guess_classes
+from metriclab.constraints.triplets import can_draw
 from metriclab.data.labels import UNKNOWN, hide, labelled_rows
 from metriclab.data.relations import Relation
 from metriclab.learners.parameters import Facts
@@ -34,7 +35,9 @@ class Evidence:
     tasks: Tasks | None = None  # in transfer; `codes` are then the target's
     lack: Lack = NOTHING  # the context that is left out, since the wanted rows do not have it
     holdout: Holdout = field(default_factory=Holdout)  # how to validate for such rows
-    whole: "Evidence | None" = None  # the same without a lack, if that is at hand
+    whole: "Evidence | None" = None  # with the same labels and links, to share its columns
+    pairs: Ints | None = None  # that were judged: rows of (i, j, +1 if alike or −1)
+    judged: Ints | slice = field(default_factory=lambda: slice(0))  # rows that may not be scored
 
     @cached_property
     def training_rows(self) -> Ints:
@@ -85,7 +88,7 @@ class Evidence:
         from the links through these."""
         if not len(self.guessable_rows):
             return None
-        if self.lack != NOTHING:  # the guessed rows do have their context
+        if self.whole or self.lack != NOTHING:  # the guessed rows do have their context
             return (self.whole or replace(self, lack=NOTHING)).guessed
         X = self.columns(ColumnPlan(BLOCKS, weighted=True)).values
         return guess_classes(X, self.codes, self.training_rows, self.guessable_rows)
@@ -99,6 +102,10 @@ class Evidence:
             has_context=bool(self.lack.allowing(plan).blocks and self.relations),
             n_guessable=len(self.guessable_rows),
         )
+
+    @property
+    def can_teach(self) -> bool:
+        return self.pairs is not None or can_draw(self.codes, self.relations)
 
     def in_order(self, rows: Ints) -> Ints:
         """By key: a shuffle that is the same however the file was sorted."""

@@ -18,8 +18,10 @@ from metriclab.errors import InputError
 from metriclab.learners.base import MetricLearner
 from metriclab.model.exemplars import Exemplars
 from metriclab.model.lack import NOTHING, GapCounts, Gaps, Lack
+from metriclab.model.places import kept
 from metriclab.model.predictions import Answers, prediction_table
 from metriclab.model.recipe import Recipe
+from metriclab.model.similar import nearest_rows, phrase_features, similar_table
 from metriclab.neighbours.calibration import Calibration
 from metriclab.neighbours.choice import MAX_REFERENCE, choose_k
 from metriclab.neighbours.vote import vote
@@ -135,6 +137,42 @@ class Model(Summarised):
         parts = [model._answer(data, own, k) for model, own in kinds]
         return prediction_table(data, parts).reset_index(drop=True)
 
+    @single_blas_thread()
+    def similar(
+        self, data: Dataset, id: object = None, k: int = 10, *, phrase: str | None = None
+    ) -> pd.DataFrame:
+        """The k rows of `data` that are most like the row with this id, or like a phrase.
+
+        The table has `id`, `name`, `distance` and `label`, what each row has `shared` with the
+        query (words, values, groups and links), and where it `differs`.
+
+        Examples
+        --------
+        >>> found = metriclab.fit(data, tune=False).similar(data, "SWE", k=3)
+        >>> list(found.columns)
+        ['id', 'name', 'distance', 'label', 'shared', 'differs']
+        """
+        if (id is None) == (phrase is None):
+            raise InputError("Give either the id of a row, or phrase=.")
+        whole, encoder = self._among(data, None)[0], self.pipeline.encoder
+        if phrase is None:
+            row = int(data.rows_of([id])[0])
+            gaps = kept(self, data, "gaps", lambda: self._gaps(whole))
+            model = next(self._models_for(whole, np.array([row]), gaps))[0]
+            points = kept(model, data, "points", lambda: model._points(whole))
+            found, query = nearest_rows(points, points[row], k, but=row), row
+            return similar_table(data, encoder, found, query).reset_index(drop=True)
+        features = phrase_features(data, encoder, phrase)
+        model = next((one for one in self.substitutes if one.lack.links), self)
+        points = kept(model, data, "points", lambda: model._points(whole))
+        found = nearest_rows(points, model.embed(model.pipeline.transform_alone(features))[0], k)
+        return similar_table(data, encoder, found, features).reset_index(drop=True)
+
+    def _gaps(self, data: Dataset) -> Gaps | None:
+        if not (self.usual_gaps and isinstance(data, RelationalData)):
+            return None
+        return Gaps.of({name: data.relations[name] for name in self.usual_gaps.names}, data.codes)
+
     def _points(self, data: Dataset) -> Floats:
         return self.embed(self.pipeline.transform(data))
 
@@ -164,14 +202,15 @@ class Model(Summarised):
             )
         return data, rows
 
-    def _models_for(self, data: Dataset, rows: Ints) -> Iterator[tuple["Model", Ints]]:
+    def _models_for(
+        self, data: Dataset, rows: Ints, gaps: Gaps | None = None
+    ) -> Iterator[tuple["Model", Ints]]:
         """Each kind of row, with the model that does without what it lacks."""
         if not len(rows):
             return
-        if not (self.usual_gaps and isinstance(data, RelationalData)):
+        if not (self.usual_gaps and (gaps := gaps or self._gaps(data))):
             yield self, rows
             return
-        gaps = Gaps.of({name: data.relations[name] for name in self.usual_gaps.names}, data.codes)
         for lack, own in gaps.lacks(rows, self.usual_gaps).items():
             able = [model for model in self.substitutes if model.lack.stands_in_for(lack)]
             yield min(able, key=lambda model: model.lack.extent, default=self), own

@@ -9,6 +9,7 @@ from metriclab.columns.pipeline import ColumnPlan
 from metriclab.errors import InputError
 from metriclab.learners.method import Method
 from metriclab.learners.parameters import Facts, Parameter, Values
+from metriclab.learners.registry import METHODS
 from metriclab.neighbours.vote import K
 
 PLANS = {"auto": ColumnPlan(BLOCKS, weighted=True), "paper": ColumnPlan()}
@@ -70,6 +71,9 @@ class Recipe:
         return replace(
             self, plan=plan, parameters=values, k=None if new["k"] is None else int(new["k"])
         )
+
+    def without_learner(self) -> "Recipe":
+        return replace(self, method=METHODS["context"], parameters=())
 
     def values(self, facts: Facts) -> Values:
         """The parameters, with the defaults that depend on the data filled in."""

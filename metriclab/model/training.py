@@ -57,6 +57,8 @@ def _fit(learner: Any, X: Floats, evidence: Evidence, reuse: Reuse, preset: str)
     if "guessed" in takes and preset == "auto" and evidence.guessed is not None:
         extra["guessed"] = _with_gaps(evidence.guessed)
     if "relations" in takes:
+        if "pairs" in takes and evidence.pairs is not None:
+            extra["pairs"] = evidence.pairs
         learner.fit(X, _with_gaps(evidence.codes), relations=evidence.relations, **extra)
     elif "tasks" in takes and tasks and not extra:
         rows, codes, names = _end_to_end(tasks)
@@ -65,6 +67,18 @@ def _fit(learner: Any, X: Floats, evidence: Evidence, reuse: Reuse, preset: str)
     else:
         rows = evidence.training_rows
         learner.fit(X[rows], evidence.codes[rows], **extra)
+
+
+def until_taught(evidence: Evidence, recipe: Recipe) -> Recipe:
+    """Plain distance while there is nothing to learn from, so that a person can start to teach."""
+    return recipe if evidence.can_teach else recipe.without_learner()
+
+
+def takes_judgements(recipe: Recipe) -> bool:
+    """Whether the learner can use judged pairs beside its labels and relations."""
+    if not recipe.learns:
+        return False
+    return {"relations", "pairs"} <= set(signature(recipe.method.unfitted().fit).parameters)
 
 
 def _with_gaps(codes: Ints) -> Floats:

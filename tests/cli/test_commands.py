@@ -155,3 +155,27 @@ def test_a_busy_port_is_named(capsys):
     with socket.create_server(("127.0.0.1", 0)) as busy, pytest.raises(SystemExit):
         main(["app", "--port", str(busy.getsockname()[1])])
     assert "Cannot listen" in capsys.readouterr().err
+
+
+def test_judging_asking_reviewing_and_keeping_need_no_browser(tmp_path, capsys):
+    judged, out, work = tmp_path / "judged.csv", tmp_path / "out.csv", tmp_path / "w.metriclab"
+    judged.write_text("judgement,id,other\nalike,ISL,NER\nlabel,NOR,nordic\n")
+    run("save", COUNTRIES, "--judgements", judged, "--out", work)
+    run("similar", work, "ISL", "--count", 30, "--out", out)
+    assert "NER" in set(pd.read_csv(out)["id"])
+    run("review", work, "--out", out)
+    table = pd.read_csv(out, keep_default_na=False)
+    assert list(table)[:3] == ["id", "label", "suggested"] and len(table) == 187 - 3
+    run("review", work, "--corrected", "--out", out)
+    assert pd.read_csv(out).set_index("id").loc["NOR", "label"] == "nordic"
+    capsys.readouterr()
+    for source in ([work], [COUNTRIES, "--judgements", judged, "--no-tune"]):
+        run("evaluate", *source, "--method", "mrml", "--json")
+    one, other = (json.loads(f"[{part}")[0] for part in capsys.readouterr().out.split("[")[1:])
+    assert one["accuracy"] == other["accuracy"]
+    run("links", COUNTRIES, "--id", "ISL", "--relation", "border")
+    shown = capsys.readouterr()
+    assert shown.out.count("Iceland") == 10 and "common neighbours" in shown.err
+    with pytest.raises(SystemExit):
+        run("review", COUNTRIES, "--judgements", judged, "--out", judged)
+    assert judged.read_text().startswith("judgement,id,other\nalike")

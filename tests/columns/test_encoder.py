@@ -12,6 +12,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.utils.estimator_checks import check_estimator
 
 from metriclab import ColumnEncoder, InputError
+from metriclab.columns.likeness import likenesses
 from metriclab.locations import SAMPLE_FOLDER
 
 
@@ -72,10 +73,8 @@ def test_blank_and_unknown_texts_are_placed(mixed):
 
 def test_a_pair_is_explained_in_words_and_values(mixed):
     pair = mixed[:2].assign(text=["a small fish", "a large fish"], town=["Brest", "Nantes"])
-    lines = ColumnEncoder().fit(mixed).compare(pair, 0, 1).set_index(["column", "term"])
-    assert lines.loc[("text", "fish"), "shared"]
-    assert lines.loc[("text", "small"), "second"] == 0 < lines.loc[("text", "small"), "first"]
-    assert not lines.loc[("town", "Brest"), "shared"]
+    [(shared, differs)] = likenesses(ColumnEncoder().fit(mixed), pair)
+    assert "fish" in shared and {"not small", "large", "not town = Brest"} <= set(differs)
 
 
 @pytest.mark.parametrize("n_flags", [55, 60, 400])

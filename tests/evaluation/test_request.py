@@ -37,7 +37,7 @@ def test_relational_settings_do_not_apply_to_tasks(planted):
 def test_the_typed_keywords_are_those_that_are_declared(countries, planted):
     jobs = job_of(countries), job_of(planted)
     names = {n for job in jobs for m in job.methods for n in job.settings | job.recipe(m).settings}
-    assert names - {"preset"} == set(Settings.__annotations__)
+    assert names - {"preset"} | {"alike", "unlike"} == set(Settings.__annotations__)
 
 
 @pytest.mark.parametrize("method", ["itml", "lsml", "rdml"])
