@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -51,8 +52,8 @@ class Fitting:
         if not isinstance(self.job, TaskJob):
             check_scorable(self.job.data.codes)
         cases, parts = self._cases_of_blanks, []
-        for case, (recipe, check) in zip(cases, self._checked(cases), strict=True):
-            embedding = _train(case, recipe)
+        for case, check in zip(cases, self._checks(cases), strict=True):
+            embedding = self._trained(case)
             ballot, kind = embedding.classify(case.wanted), embedding.model.target or str(case.lack)
             parts.append(
                 Answers(kind, case.wanted, ballot, case.classes, embedding.k, check.of_rows)
@@ -61,35 +62,47 @@ class Fitting:
 
     @single_blas_thread()
     def model(self) -> Model:
-        """A model for rows like the training rows, with substitutes for the other kinds."""
-        cases = {_kind(case): case for case in self._cases_of_blanks}
+        """A model for rows like the training rows. Checking it, and training its substitutes for
+        other kinds of row, takes many times as long, so that waits until it is needed."""
         whole = self._evidence(self.job)
-        n_blank_cases = len(cases)
-        for case in (whole, *self._likely_cases(whole)):
-            cases.setdefault(_kind(case), case)
-        listed = list(cases.values())
-        checked = self._checked(listed[:n_blank_cases], True) + self._checked(
-            listed[n_blank_cases:], True
-        )
-        trained = {
-            kind: (_train(case, recipe), check)
-            for (kind, case), (recipe, check) in zip(cases.items(), checked, strict=True)
-        }
-        main, check = trained.pop(_kind(whole))
+        own = (case for case in self._cases_of_blanks if _kind(case) == _kind(whole))
+        main = self._trained(next(own, whole))
         has_labels = len(whole.training_rows) > 0
         usual = whole.gaps.among(whole.training_rows if has_labels else self.job.rows)
+        early = []
+        if whole.features.pipeline.encoder.texts_:  # a phrase is a row without links
+            early = [self._trained(case) for case in islice(self._likely_cases(whole), 1)]
         model = replace(
-            _finished(main, check),
+            _with_vote(main),
             usual_gaps=usual if usual.names else None,
-            substitutes=tuple(_finished(*pair, main) for pair in trained.values()),
+            substitutes=tuple(embedding.model for embedding in early),
             reading=self.job.data.reading,
         )
+        model = replace(model, pending=partial(self._completed, model, main, whole))
         if (data := self.job.data) is self.job.cache.data:  # so that `similar` answers at once
-            kept(model, data, "points", main.points)
-            for substitute, (embedding, _) in zip(model.substitutes, trained.values(), strict=True):
-                if substitute.lack.links and model.pipeline.encoder.texts_:
-                    kept(substitute, data, "points", embedding.points)
+            for one, embedding in zip((model, *model.substitutes), (main, *early), strict=True):
+                kept(one, data, "points", embedding.points)
         return model
+
+    @single_blas_thread()
+    def _completed(self, model: Model, main: Embedding, whole: Evidence) -> Model:
+        blanks = {_kind(case): case for case in self._cases_of_blanks}
+        others: dict[object, Evidence] = {}
+        for case in (main.evidence, *self._likely_cases(whole)):
+            if _kind(case) not in blanks:
+                others.setdefault(_kind(case), case)
+        substitutes = []
+        for cases in ([*blanks.values()], [*others.values()]):
+            for case, check in zip(cases, self._checks(cases, with_exemplars=True), strict=True):
+                if case is main.evidence:
+                    model = _with_check(model, main, check)
+                else:
+                    own = self._trained(case)
+                    substitutes.append(_with_check(_with_vote(own), own, check, main))
+        return replace(model, substitutes=tuple(substitutes))
+
+    def _trained(self, case: Evidence) -> Embedding:
+        return _train(case, self._recipe(case))
 
     @cached_property
     def _cases_of_blanks(self) -> list[Evidence]:
@@ -129,27 +142,24 @@ class Fitting:
             if lack.relations:
                 yield replace(grouped, lack=lack)
 
-    def _checked(
-        self, cases: Sequence[Evidence], with_exemplars: bool = False
-    ) -> list[tuple[Recipe, "_Check"]]:
-        """Each case's recipe, and how it does on held-out rows like those of the case."""
-        recipes = self._recipes(cases)
+    def _checks(self, cases: Sequence[Evidence], with_exemplars: bool = False) -> list["_Check"]:
+        """How each case's recipe does on held-out rows like those of the case."""
         budget = VALIDATION_ROWS // (len(cases) if self.job.transfer and cases else 1)
-        checks = [_Check(c, r, budget, with_exemplars) for c, r in zip(cases, recipes, strict=True)]
+        checks = [_Check(case, self._recipe(case), budget, with_exemplars) for case in cases]
         if self.job.transfer and len(checks) > 1:
             shared = _calibration([answers for check in checks for answers in check.by_rows])
             for check in checks:
                 if check.of_rows.n_checked < OWN_CALIBRATION:
                     check.of_rows = replace(check.of_rows, weights=shared.weights)
-        return list(zip(recipes, checks, strict=True))
+        return checks
 
-    def _recipes(self, cases: Sequence[Evidence]) -> list[Recipe]:
+    def _recipe(self, case: Evidence) -> Recipe:
         if not self.tune:
-            return [self.recipe] * len(cases)
-        if self.job.transfer and len(cases) > MAX_TUNED_TASKS:  # a typical task is tuned for all
-            typical = sorted(cases, key=lambda case: len(case.training_rows))[len(cases) // 2]
-            return self._recipes([typical]) * len(cases)
-        return [Tuner(case, self.fixed, self.progress)(self.recipe) for case in cases]
+            return self.recipe
+        if self.job.transfer and len(tasks := self._cases_of_blanks) > MAX_TUNED_TASKS:
+            # A typical task is tuned for all.
+            case = sorted(tasks, key=lambda task: len(task.training_rows))[len(tasks) // 2]
+        return Tuner(case, self.fixed, self.progress)(self.recipe)
 
 
 class _Check:
@@ -210,13 +220,15 @@ def _exemplars(embedding: Embedding, main: Embedding | None = None) -> Exemplars
     return Exemplars.of(embedding.points(rows), evidence.codes[rows].clip(0), anchors)
 
 
-def _finished(embedding: Embedding, check: _Check, main: Embedding | None = None) -> Model:
-    means = replace(_exemplars(embedding, main), k=check.exemplar_k, calibration=check.of_exemplars)
+def _with_vote(embedding: Embedding) -> Model:
     n_labels = len(embedding.evidence.training_rows)
-    return replace(
-        embedding.model,
-        k=embedding.k if n_labels else None,
-        n_labels=n_labels,
-        calibration=check.of_rows,
-        exemplars=means if n_labels or main else None,
-    )
+    return replace(embedding.model, k=embedding.k if n_labels else None, n_labels=n_labels)
+
+
+def _with_check(
+    model: Model, embedding: Embedding, check: _Check, main: Embedding | None = None
+) -> Model:
+    if not (model.n_labels or main):
+        return model
+    means = replace(_exemplars(embedding, main), k=check.exemplar_k, calibration=check.of_exemplars)
+    return replace(model, calibration=check.of_rows, exemplars=means)

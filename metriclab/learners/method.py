@@ -10,6 +10,14 @@ from metriclab.errors import InputError
 from metriclab.learners.parameters import Facts, Parameter, Values
 
 
+def _as_given(values: Values, facts: Facts) -> Values:
+    return values
+
+
+def _usual_seconds(rows: int, columns: int) -> float:
+    return 0.02 + 5e-6 * columns**2
+
+
 @dataclass(frozen=True)
 class Method:
     """An entry of the registry. Pass one to `metriclab.register`.
@@ -48,11 +56,9 @@ class Method:
     transfer_parameters: Sequence[Parameter] | None = field(default=None, compare=False, repr=False)
     presets: Mapping[str, Values] = field(default_factory=dict, compare=False, repr=False)
     arguments: Callable[[Values, Facts], Values] = field(
-        default=lambda values, facts: values, compare=False, repr=False
+        default=_as_given, compare=False, repr=False
     )
-    seconds: Callable[[int, int], float] = field(
-        default=lambda rows, columns: 0.02 + 5e-6 * columns**2, compare=False, repr=False
-    )
+    seconds: Callable[[int, int], float] = field(default=_usual_seconds, compare=False, repr=False)
     takes_context: bool = field(default=True, repr=False)
     weighs_columns: bool = field(default=False, repr=False)  # itself, so it gets them unweighted
 

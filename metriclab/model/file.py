@@ -45,6 +45,8 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
 
 
 def model_bytes(model: Model) -> bytes:
+    _state(model)  # refuses what cannot be saved, before the checks are run
+    model = model.complete
     encoder, encoder_arrays = model.pipeline.encoder.state()
     header, arrays = _state(model)
     header |= {"encoder": encoder, "reading": model.reading, "substitutes": []}

@@ -1,7 +1,8 @@
 """A trained model: every step from a data set to its embedding and its predictions."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -31,7 +32,7 @@ from metriclab.threads import single_blas_thread
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model(Summarised):
-    """Fitted columns and a fitted learner, as `metriclab.fit` returns them. It holds no rows.
+    """Fitted columns and a fitted learner, as `metriclab.fit` returns them.
 
     Attributes
     ----------
@@ -67,6 +68,20 @@ class Model(Summarised):
     usual_gaps: GapCounts | None = None  # among the training rows
     substitutes: tuple["Model", ...] = ()  # for rows that lack context, and for other tasks
     reading: Mapping[str, Any] = field(default_factory=dict)
+    pending: Callable[[], "Model"] | None = None  # gives the model with all of the above
+
+    @cached_property
+    def complete(self) -> "Model":
+        """With its checks and substitutes. `fit` leaves those until the model first predicts,
+        places an unusual row or is saved, and keeps the data at hand until then."""
+        if (pending := self.pending) is None:
+            return self
+        model = pending()
+        object.__setattr__(self, "pending", None)
+        return model
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {one.name: getattr(self.complete, one.name) for one in fields(self)}
 
     @property
     def method(self) -> str:
@@ -133,7 +148,8 @@ class Model(Summarised):
         data, rows = self._among(data, known)
         rows = rows[~is_stand_in | (rows >= len(known or ()))]  # links may name rows of `known`
         blanks = rows[data.codes[rows] == UNKNOWN]
-        kinds = self._tasks(data, blanks) if self.target else self._models_for(data, blanks)
+        whole = self.complete
+        kinds = whole._tasks(data, blanks) if self.target else whole._models_for(data, blanks)
         parts = [model._answer(data, own, k) for model, own in kinds]
         return prediction_table(data, parts).reset_index(drop=True)
 
@@ -212,7 +228,8 @@ class Model(Summarised):
             yield self, rows
             return
         for lack, own in gaps.lacks(rows, self.usual_gaps).items():
-            able = [model for model in self.substitutes if model.lack.stands_in_for(lack)]
+            others = () if lack == NOTHING else self.complete.substitutes
+            able = [model for model in others if model.lack.stands_in_for(lack)]
             yield min(able, key=lambda model: model.lack.extent, default=self), own
 
     def _tasks(self, data: Dataset, rows: Ints) -> Iterator[tuple["Model", Ints]]:
@@ -256,7 +273,8 @@ class Model(Summarised):
             "Columns": self._listed(self.column_names),
             "Classes": self._listed(self.classes),
         }
-        checked = [m for m in (self, *self.substitutes) if m.calibration.n_checked]
+        known = self if self.pending else self.complete
+        checked = [m for m in (known, *known.substitutes) if m.calibration.n_checked]
         checked = [m for m in checked if not m.lack.relations][:4]
         figures = (f"{m.calibration.accuracy:.1%} on {m.target or m.lack}" for m in checked)
         return lines | ({"Held out": "; ".join(figures)} if checked else {})

@@ -72,6 +72,17 @@ class Recipe:
             self, plan=plan, parameters=values, k=None if new["k"] is None else int(new["k"])
         )
 
+    def __getstate__(self) -> Values:
+        """A built-in method is pickled by its name."""
+        is_ours = (
+            isinstance(self.method.estimator, str) and METHODS.get(self.method.name) == self.method
+        )
+        return vars(self) | ({"method": self.method.name} if is_ours else {})
+
+    def __setstate__(self, state: Values) -> None:
+        method = state["method"]
+        vars(self).update(state, method=METHODS[method] if isinstance(method, str) else method)
+
     def without_learner(self) -> "Recipe":
         return replace(self, method=METHODS["context"], parameters=())
 

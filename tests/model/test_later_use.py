@@ -1,5 +1,6 @@
 """A saved model, on rows that it has not seen."""
 
+import pickle
 from dataclasses import replace
 from pathlib import Path
 
@@ -98,3 +99,12 @@ def test_a_version_1_model_refuses_rows_that_it_would_misplace(countries):
     with pytest.raises(metriclab.InputError, match="neighbours' labels"):
         model.transform(blank(data))
     assert share_right(model.predict(blank(data, slice(0, None, 6))), countries) > 0.7
+
+
+def test_a_pickled_model_predicts_alike_and_takes_no_rows_along(later):
+    old, saved_model, new = later
+    content = pickle.dumps(metriclab.fit(old, tune=False))
+    assert old.ids[200].encode() not in content
+    pd.testing.assert_frame_equal(
+        pickle.loads(content).predict(blank(new)), saved_model.predict(blank(new))
+    )
