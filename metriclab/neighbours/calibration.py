@@ -18,7 +18,7 @@ class Calibration:
 
     weights: Floats = field(default_factory=PRIOR.copy)
     n_checked: int = 0  # held-out answers
-    accuracy: float | None = None  # among those
+    accuracy: float | None = None  # to expect, from those
     curve: list[list[float]] = field(default_factory=list)  # (confidence, share right) by quartile
 
     @classmethod
@@ -37,7 +37,8 @@ class Calibration:
 
         weights = minimize(loss, PRIOR, jac=True, method="L-BFGS-B").x
         curve = reliability(expit(X @ weights), right)
-        return cls(weights, len(right), float(right.mean()), curve)
+        # Laplace's rule, so that a few right answers do not promise 100%.
+        return cls(weights, len(right), float((right.sum() + 1) / (len(right) + 2)), curve)
 
     def __call__(self, signs: Floats) -> Floats:
         return expit(self.weights[0] + signs @ self.weights[1:])
