@@ -5,7 +5,7 @@ fold hidden, so its own label cannot come back to it through a two-step path or 
 """
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -66,30 +66,30 @@ def class_shares(
         overall = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
         rows = np.flatnonzero(np.isin(folds, batch))
         places = np.searchsorted(batch, folds[rows])
-        for view, (sums, damping) in enumerate(_views(graph, channels, seen.reshape(n, -1))):
-            own = sums.reshape(seen.shape)[rows, places]
-            total = own.sum(axis=1, keepdims=True)
-            shares[rows, view] = (own - total * overall[places]) / (total + damping)
+
+        def own(sums: Floats) -> Floats:
+            """Of the sums for every fold, each row's."""
+            return sums.reshape(-1, n_classes).take(rows * len(batch) + places, axis=0)
+
+        def put(view: int, sums: Floats, damping: float) -> None:
+            """`damping` is the weight of labels at which the shares count half."""
+            total = sums.sum(axis=1, keepdims=True)
+            shares[rows, view] = (sums - total * overall[places]) / (total + damping)
+
+        seen = seen.reshape(n, -1)
+        for view, channel in enumerate(channels, 1):
+            put(view, own(channel.relation.sum_neighbours(seen)), 0.5)
+        propagated = own(seen := graph.average(seen))
+        put(0, propagated * graph.strength[rows, None], 0.5)
+        for distance in range(1, N_HOPS):
+            hop = own(seen := graph.average(seen))
+            propagated += DECAY**distance * hop
+            if distance == 1:
+                put(-2, hop, 0.02)
+        put(-1, propagated, 0.02)
 
     present = np.unique(folds)
     n_batches = min(1 + n * n_classes * len(present) // CELLS_AT_ONCE, len(present))
     for batch in np.array_split(present, n_batches):
         fill(batch)
     return shares
-
-
-def _views(
-    graph: Graph, channels: Sequence[Channel], seen: Floats
-) -> Iterator[tuple[Floats, float]]:
-    """Sums of labels, each with the weight of labels at which its shares count half."""
-    hop = graph.average(seen)
-    yield hop * graph.strength[:, None], 0.5
-    for channel in channels:
-        yield channel.relation.sum_neighbours(seen), 0.5
-    propagated = hop
-    for distance in range(1, N_HOPS):
-        hop = graph.average(hop)
-        propagated += DECAY**distance * hop
-        if distance == 1:
-            yield hop, 0.02
-    yield propagated, 0.02

@@ -166,7 +166,9 @@ class Memberships:
     def sum_neighbours(self, values: Floats) -> Floats:
         """For each entity, the sum of `values` over the other members of each of its groups."""
         own_groups = np.diff(self.matrix.indptr)
-        return self.matrix @ (self._members @ values) - (values.T * own_groups).T
+        sums = (values.T * -own_groups.astype(float)).T
+        sums += self.matrix @ (self._members @ values)
+        return sums
 
     def among(self, entities: Ints) -> "Memberships":
         return Memberships(self.matrix[entities], self.group_names)

@@ -72,9 +72,8 @@ class Tuner:
         free = [p for name, p in recipe.declared.items() if name not in self.fixed]
         listed = [{p.name: value} for p in free if not callable(p.tried) for value in p.tried]
         best = self._choose([recipe, *(recipe.but(**change) for change in listed)])
-        facts = self.evidence.facts(recipe.plan)
         for variants in [p.tried for p in free if callable(p.tried)]:
-            values = best.values(facts)
+            values = best.values(self.evidence.facts(recipe.plan))
             best = best.but(**values)
             best = self._choose([best, *(self._vary(best, change) for change in variants(values))])
         return best

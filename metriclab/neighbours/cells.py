@@ -12,12 +12,12 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from metriclab.arrays import Bools, Floats, Ints
-from metriclab.neighbours.scan import scan
+from metriclab.neighbours.scan import middle_of
 from metriclab.threads import on_every_core, single_blas_thread
 
 SAMPLE_A_CELL = 20
 ROUNDS = 3  # of k-means
-PAIRS_AT_ONCE = 2**19
+PAIRS_AT_ONCE = 2**17
 ROWS_AT_ONCE = 2**16
 SLACK = 1e-12  # for rounding in double precision, as a share of the squared lengths
 
@@ -35,18 +35,20 @@ class Cells:
         self.centres = centres[sizes > 0]
         self.members = np.split(cells.argsort(kind="stable"), sizes[sizes > 0].cumsum()[:-1])
         self.gaps = cdist(self.centres, self.centres)
+        pairs = zip(self.members, self.centres, strict=True)
+        self.screens = [_Screen(self._turn(reference.take(rows, 0)), c) for rows, c in pairs]
 
     @single_blas_thread()
     def nearest(self, queries: Floats, count: int) -> tuple[Ints, Floats]:
-        parts = np.array_split(queries, 2 * (1 + len(queries) // (2 * ROWS_AT_ONCE)))
+        count, n_parts = min(count, len(self.reference)), 2 + len(queries) // ROWS_AT_ONCE
+        parts = np.array_split(queries, min(n_parts, len(queries)))
         found = on_every_core(lambda part: self._search(part, count), parts)
         rows, distances = map(np.concatenate, zip(*found, strict=True))
         return rows, distances
 
     def share_compared(self, queries: Floats, count: int) -> float:
         """The share of the rows that the bound cannot rule out, on average."""
-        turned, limits = self._turn(queries), scan(queries, self.reference, count)[1][:, -1]
-        reached = self._reached(turned, _homes(turned, self.centres), limits)
+        reached = self._start(queries, self._turn(queries), count)[1]
         return float(np.average(reached.mean(axis=1), weights=list(map(len, self.members))))
 
     def _turn(self, points: Floats) -> Floats:
@@ -54,29 +56,23 @@ class Cells:
         return (points - self.origin) @ self.axes
 
     def _search(self, queries: Floats, count: int) -> tuple[Ints, Floats]:
-        rows = np.zeros((len(queries), count), np.intp)
-        distances = np.full((len(queries), count), np.inf)
-
-        def visit(cell: int, asking: Ints) -> None:
-            members = self.members[cell]
-            found, squares = scan(queries[asking], self.reference[members], count)
-            found = np.hstack([rows[asking], members[found]])
-            squares = np.hstack([distances[asking], squares])
-            order = squares.argsort(axis=1, kind="stable")[:, :count]
-            rows[asking] = np.take_along_axis(found, order, axis=1)
-            distances[asking] = np.take_along_axis(squares, order, axis=1)
-
-        turned, step = self._turn(queries), max(PAIRS_AT_ONCE // len(self.centres), 1)
-        blocks = [slice(start, start + step) for start in range(0, len(queries), step)]
-        homes = _homes(turned, self.centres)
-        for cell in np.unique(homes):
-            visit(cell, np.flatnonzero(homes == cell))
-        reached = np.hstack([self._reached(turned[b], homes[b], distances[b, -1]) for b in blocks])
-        for cell, asking in enumerate(map(np.flatnonzero, reached)):
-            asking = asking[self._may_improve(cell, turned[asking], distances[asking, -1])]
+        turned = self._turn(queries)
+        best, reached = self._start(queries, turned, count)
+        for members, screen, wanted in zip(self.members, self.screens, reached, strict=True):
+            asking = np.flatnonzero(wanted)
+            asking = asking[screen.may_improve(turned.take(asking, 0), best.limits[asking])]
             if len(asking):
-                visit(cell, asking)
-        return rows, distances
+                best.offer(asking, members, self.reference.take(members, 0))
+        return best.in_order(self.reference)
+
+    def _start(self, queries: Floats, turned: Floats, count: int) -> tuple["_Best", Bools]:
+        """The nearest rows in each query's own cell, and the cells that are left to visit."""
+        best, homes = _Best(queries, count), _homes(turned, self.centres)
+        for cell in np.unique(homes):
+            members = self.members[cell]
+            best.offer(np.flatnonzero(homes == cell), members, self.reference.take(members, 0))
+        blocks = _blocks(len(queries), len(self.centres))
+        return best, np.hstack([self._reached(turned[b], homes[b], best.limits[b]) for b in blocks])
 
     def _reached(self, turned: Floats, homes: Ints, limits: Floats) -> Bools:
         """Of shape (cells, queries): the other cells that may hold a row within the limit."""
@@ -88,22 +84,77 @@ class Cells:
         reached[own] = False
         return np.ascontiguousarray(reached.T)
 
-    def _may_improve(self, cell: int, turned: Floats, limits: Floats) -> Bools:
-        """Whether the cell has a row within the limit, erring towards yes in single precision."""
-        members = self._turn(self.reference[self.members[cell]]) - self.centres[cell]
-        moved, unit = turned - self.centres[cell], np.abs(members).max() or 1
-        members, norms = members / unit, np.vecdot(moved, moved) / unit**2
-        right = np.column_stack([-2 * members, np.vecdot(members, members)]).astype(np.float32)
-        left = np.ones((len(moved), right.shape[1]), np.float32)
-        least, step = np.empty(len(left)), max(PAIRS_AT_ONCE // 4 // len(right), 64)
+
+class _Best:
+    """For each query, the nearest rows met so far, in no order."""
+
+    def __init__(self, queries: Floats, count: int) -> None:
+        self.queries, self.count = queries, count
+        self.rows = np.zeros((len(queries), count), np.intp)
+        self.squares = np.full((len(queries), count), np.inf)
+        self.limits = np.full(len(queries), np.inf)  # the largest of each query's squares
+
+    def offer(self, asking: Ints, rows: Ints, points: Floats) -> None:
+        centre = middle_of(points)
+        points = points - centre
+        right = np.vstack([-2 * points.T, np.vecdot(points, points)])
+        for block in _blocks(len(asking), len(rows)):
+            who = asking[block]
+            left = np.ones((len(who), len(right)))
+            moved = np.subtract(self.queries[who], centre, out=left[:, :-1])
+            excess, norms = left @ right, np.vecdot(moved, moved)
+            nearer = np.flatnonzero(excess < (self.limits[who] - norms)[:, None])
+            query, member = np.divmod(nearer, len(rows))
+            self._merge(who, query, rows[member], excess.take(nearer) + norms[query])
+
+    def in_order(self, reference: Floats) -> tuple[Ints, Floats]:
+        for block in _blocks(len(self.rows), self.count * reference.shape[1]):
+            differences = reference.take(self.rows[block], 0)
+            differences -= self.queries[block, None]
+            exact = np.vecdot(differences, differences)
+            order = exact.argsort(axis=1)
+            self.rows[block] = np.take_along_axis(self.rows[block], order, axis=1)
+            self.squares[block] = np.take_along_axis(exact, order, axis=1)
+        return self.rows, self.squares
+
+    def _merge(self, who: Ints, query: Ints, rows: Ints, squares: Floats) -> None:
+        """Each of `rows` is offered to `who[query]`; `query` is sorted."""
+        offered = np.bincount(query, minlength=len(who))
+        places = self.count + np.arange(len(query)) - (offered.cumsum() - offered)[query]
+        shape = len(who), self.count + offered.max()
+        all_rows, all_squares = np.zeros(shape, np.intp), np.full(shape, np.inf)
+        all_rows[:, : self.count], all_squares[:, : self.count] = self.rows[who], self.squares[who]
+        all_rows[query, places], all_squares[query, places] = rows, squares
+        kept = all_squares.argpartition(self.count - 1, axis=1)[:, : self.count]
+        kept = kept + shape[1] * np.arange(len(who))[:, None]
+        self.rows[who], self.squares[who] = all_rows.take(kept), all_squares.take(kept)
+        self.limits[who] = np.maximum(all_squares.take(kept[:, -1]), 0)
+
+
+class _Screen:
+    """A cell's rows in single precision, around its centre."""
+
+    def __init__(self, turned: Floats, centre: Floats) -> None:
+        self.centre, self.unit = centre, np.abs(turned - centre).max() or 1
+        rows = (turned - centre) / self.unit
+        self.right = np.column_stack([-2 * rows, np.vecdot(rows, rows)]).astype(np.float32)
+
+    def may_improve(self, turned: Floats, limits: Floats) -> Bools:
+        """Whether a row is within each query's limit, erring towards yes."""
+        moved, right = (turned - self.centre) / self.unit, self.right
+        left, least = np.ones((len(moved), right.shape[1]), np.float32), np.empty(len(moved))
         with np.errstate(over="ignore", invalid="ignore"):
-            np.divide(moved, unit, out=left[:, :-1])
-            for start in range(0, len(left), step):
-                least[start : start + step] = (right @ left[start : start + step].T).min(axis=0)
-        rounding = (
-            8 * (right.shape[1] + 4) * np.finfo(np.float32).eps * (norms + right[:, -1].max())
-        )
-        return ~(np.isfinite(least) & (least + norms - rounding > limits / unit**2))
+            left[:, :-1] = moved
+            for block in _blocks(len(left), len(right)):
+                least[block] = (right @ left[block].T).min(axis=0)
+        norms, eps = np.vecdot(moved, moved), np.finfo(np.float32).eps
+        rounding = 8 * (right.shape[1] + 4) * eps * (norms + right[:, -1].max())
+        return ~(np.isfinite(least) & (least + norms - rounding > limits / self.unit**2))
+
+
+def _blocks(n_rows: int, width: int) -> list[slice]:
+    step = max(PAIRS_AT_ONCE // width, 16)
+    return [slice(start, start + step) for start in range(0, n_rows, step)]
 
 
 def _excess(points: Floats, centres: Floats) -> Floats:
@@ -114,8 +165,8 @@ def _excess(points: Floats, centres: Floats) -> Floats:
 
 
 def _homes(points: Floats, centres: Floats) -> Ints:
-    blocks = np.array_split(points, 1 + 4 * len(points) * len(centres) // PAIRS_AT_ONCE)
-    return np.concatenate([_excess(block, centres).argmin(axis=1) for block in blocks])
+    blocks = _blocks(len(points), len(centres))
+    return np.concatenate([_excess(points[block], centres).argmin(axis=1) for block in blocks])
 
 
 def _used_axes(centred: Floats) -> Floats:

@@ -9,12 +9,20 @@ BLOCK = 2**21  # distances held at a time
 TILE = 2**10  # reference rows a product, so that it stays in the processor's cache
 RUN = 64  # rows that share a minimum
 GROUP = 16
+SLAB = 2**17  # reference rows copied at a time
 PARALLEL_FROM = 1.5e7  # pairs
 
 
 def scan(queries: Floats, reference: Floats, count: int) -> tuple[Ints, Floats]:
     """Candidates are screened in single precision, and again in double where rounding could have
     hidden a nearer row."""
+    if len(reference) > SLAB:
+        starts = range(0, len(reference), SLAB)
+        slabs = [scan(queries, reference[start : start + SLAB], count) for start in starts]
+        rows = np.hstack([start + slab[0] for start, slab in zip(starts, slabs, strict=True)])
+        distances = np.hstack([slab[1] for slab in slabs])
+        order = distances.argsort(axis=1, kind="stable")[:, :count]
+        return np.take_along_axis(rows, order, 1), np.take_along_axis(distances, order, 1)
     count = min(count, len(reference))
     rows, distances, doubt = _search(queries, reference, count, np.float32)
     if len(unsure := np.flatnonzero(doubt)):
@@ -22,12 +30,16 @@ def scan(queries: Floats, reference: Floats, count: int) -> tuple[Ints, Floats]:
     return rows, distances
 
 
+def middle_of(points: Floats) -> Floats:
+    """A rough median. One far row would move a mean, and cost all others their precision."""
+    few = np.sort(points[:: 1 + len(points) // 16], axis=0)
+    return few[len(few) // 2]
+
+
 def _search(
     queries: Floats, reference: Floats, count: int, dtype: type[np.floating]
 ) -> list[np.ndarray]:
-    # A median, since one far row would move a mean and cost all the others their precision.
-    few, width = np.sort(reference[:: 1 + len(reference) // 16], axis=0), reference.shape[1]
-    centre = few[len(few) // 2]
+    centre, width = middle_of(reference), reference.shape[1]
     # One product gives ‖r‖² − 2 q·r, which orders the rows r as their distance from q does.
     n, reach = len(reference), min(count + 1, len(reference))
     by_runs = n > 40 * RUN * reach

@@ -1,5 +1,7 @@
 """Exact nearest rows by Euclidean distance."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from metriclab.arrays import Floats, Ints
@@ -9,6 +11,7 @@ from metriclab.neighbours.scan import scan
 CELLS_FROM = 5e8  # pairs
 QUERIES_A_CELL = 64  # making a cell costs as much as a few queries do
 FEWEST_CELLS = 100
+ROWS_A_NEIGHBOUR = 4  # in a cell; fewer would give too loose a first limit
 PROBES = 100
 WORTH_CELLS = 0.25  # the greatest share of the rows left to compare at which cells are faster
 ROWS_AT_ONCE = 2**14
@@ -16,13 +19,20 @@ ROWS_AT_ONCE = 2**14
 
 def nearest(queries: Floats, reference: Floats, count: int) -> tuple[Ints, Floats]:
     """For each query its `count` nearest reference rows and their squared distances, in order."""
+    return searcher(queries, reference, count)(queries, count)
+
+
+def searcher(
+    queries: Floats, reference: Floats, count: int
+) -> Callable[[Floats, int], tuple[Ints, Floats]]:
+    """`nearest` in this reference, prepared for these queries to come in several batches."""
     n = len(reference)
-    n_cells = min(int(n**0.5), len(queries) // QUERIES_A_CELL, n // (40 * count))
+    n_cells = min(int(n**0.5), len(queries) // QUERIES_A_CELL, n // (ROWS_A_NEIGHBOUR * count))
     if len(queries) * n >= CELLS_FROM and n_cells >= FEWEST_CELLS:
         cells = Cells(reference, n_cells)
         if cells.share_compared(queries[:: len(queries) // PROBES], count) < WORTH_CELLS:
-            return cells.nearest(queries, count)
-    return scan(queries, reference, count)
+            return cells.nearest
+    return lambda batch, count: scan(batch, reference, count)
 
 
 def nearest_others(points: Floats, rows: Ints, count: int) -> Ints:

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from metriclab.arrays import Bools, Floats, Ints
-from metriclab.neighbours.search import distinct_rows, nearest
+from metriclab.neighbours.search import distinct_rows, searcher
 from metriclab.threads import single_blas_thread
 
 K = 5
@@ -40,13 +40,14 @@ def vote(reference: Floats, codes: Ints, queries: Floats, k: int = K) -> Ballot:
     winners, share = np.zeros(len(firsts), dtype=np.intp), np.zeros(len(firsts))
     signs = np.zeros((len(firsts), 3))
     first_reach = max(k + 1, CONSULTED)
+    nearest = searcher(queries[firsts], points, first_reach)
     batches = [(np.arange(len(firsts)), first_reach)]
     while batches:
         waiting, reach = batches.pop()
         if len(waiting) > 1 and len(waiting) * reach > CELLS_AT_ONCE:
             batches += [(half, reach) for half in np.array_split(waiting, 2)]
             continue
-        rows, distances = nearest(queries[firsts[waiting]], points, reach)
+        rows, distances = nearest(queries[firsts[waiting]], reach)
         weights, is_open = _weights(distances, sizes[rows], k, floor)
         winners[waiting], votes = _tally(rows, distances, weights, counts, precedence, floor)
         share[waiting] = votes / k

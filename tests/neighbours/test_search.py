@@ -46,3 +46,9 @@ def test_distinct_rows_across_blocks(monkeypatch):
     firsts, places = search.distinct_rows(points)
     assert sorted(firsts) == sorted(np.unique(points + 0.0, axis=0, return_index=True)[1])
     assert (points[firsts][places] == points).all()
+
+
+def test_a_long_reference_is_scanned_in_slabs(monkeypatch):
+    whole = search.nearest(NOISE[:50], NOISE[50:], 9)
+    monkeypatch.setattr("metriclab.neighbours.scan.SLAB", 241)  # the last slab has four rows
+    np.testing.assert_array_equal(search.nearest(NOISE[:50], NOISE[50:], 9), whole)
