@@ -177,6 +177,10 @@ class ColumnMaker:
             return self.features
         return self._columns(plan, lambda: self._make(plan))
 
+    def forget_context(self) -> None:
+        if len(self.codes) > LARGE:
+            self._contexts = Memo(1)
+
     def _make(self, plan: ColumnPlan) -> Columns:
         context, values = None, self.features.values
         blocks = [FEATURES] * values.shape[1]

@@ -58,7 +58,7 @@ def class_shares(
     shares = np.zeros((n, len(channels) + 3, n_classes), np.float32)
 
     def fill(batch: Ints) -> None:
-        seen = np.zeros((n, len(batch), n_classes), np.float32)
+        seen: Floats = np.zeros((n, len(batch), n_classes), np.float32)
         for place, fold in enumerate(batch):
             shown = labelled[folds[labelled] != fold]
             seen[shown, place] = marks[codes[shown]]

@@ -1,6 +1,6 @@
 """Learning from every known label, for predictions now or for a model that is used later."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import islice
@@ -15,7 +15,7 @@ from metriclab.errors import InputError
 from metriclab.evaluation.job import Job
 from metriclab.evaluation.transfer import TaskJob
 from metriclab.evaluation.tuning import Progress, Tuner
-from metriclab.evaluation.validation import VALIDATION_ROWS, held_out_folds
+from metriclab.evaluation.validation import VALIDATION_ROWS, Validation, held_out_folds
 from metriclab.model import exemplars
 from metriclab.model.embedding import Embedding
 from metriclab.model.evidence import Evidence
@@ -102,7 +102,7 @@ class Fitting:
         return replace(model, substitutes=tuple(substitutes))
 
     def _trained(self, case: Evidence) -> Embedding:
-        return _train(case, self._recipe(case))
+        return _train(case, self._tuner(case)(self.recipe) if self.tune else self.recipe)
 
     @cached_property
     def _cases_of_blanks(self) -> list[Evidence]:
@@ -145,7 +145,7 @@ class Fitting:
     def _checks(self, cases: Sequence[Evidence], with_exemplars: bool = False) -> list["_Check"]:
         """How each case's recipe does on held-out rows like those of the case."""
         budget = VALIDATION_ROWS // (len(cases) if self.job.transfer and cases else 1)
-        checks = [_Check(case, self._recipe(case), budget, with_exemplars) for case in cases]
+        checks = [self._check(case, budget, with_exemplars) for case in cases]
         if self.job.transfer and len(checks) > 1:
             shared = _calibration([answers for check in checks for answers in check.by_rows])
             for check in checks:
@@ -153,26 +153,27 @@ class Fitting:
                     check.of_rows = replace(check.of_rows, weights=shared.weights)
         return checks
 
-    def _recipe(self, case: Evidence) -> Recipe:
-        if not self.tune:
-            return self.recipe
+    def _check(self, case: Evidence, budget: int, with_exemplars: bool) -> "_Check":
+        tuner = self._tuner(case)
+        # Ten folds leave training nearly all the labels, which matters for blanks that are there.
+        are_blanks = len(case.wanted) and case.codes[case.wanted[0]] == UNKNOWN
+        folds = tuner.twins[1:] or held_out_folds(case, "checking", 10 if are_blanks else 5, budget)
+        return _Check(folds, tuner(self.recipe) if self.tune else self.recipe, with_exemplars)
+
+    def _tuner(self, case: Evidence) -> Tuner:
         if self.job.transfer and len(tasks := self._cases_of_blanks) > MAX_TUNED_TASKS:
             # A typical task is tuned for all.
             case = sorted(tasks, key=lambda task: len(task.training_rows))[len(tasks) // 2]
-        return Tuner(case, self.fixed, self.progress)(self.recipe)
+        return Tuner(case, self.fixed, self.progress)
 
 
 class _Check:
     """A recipe's answers for held-out labelled rows. Tuning did not see these folds."""
 
-    def __init__(self, case: Evidence, recipe: Recipe, budget: int, with_exemplars: bool) -> None:
+    def __init__(self, folds: Iterable[Validation], recipe: Recipe, with_exemplars: bool) -> None:
         self.by_rows: list[tuple[Floats, Bools]] = []
         by_exemplars: dict[int, list[tuple[Floats, Bools]]] = {k: [] for k in EXEMPLAR_KS}
-        # Ten folds leave training nearly all the labels, which matters for blanks that are there.
-        are_blanks = len(case.wanted) and case.codes[case.wanted[0]] == UNKNOWN
-        for evidence, rows, truth in held_out_folds(
-            case, "checking", 10 if are_blanks else 5, budget
-        ):
+        for evidence, rows, truth in folds:
             try:
                 embedding = _train(evidence, recipe)
             except InputError:  # too few labels are left to learn from
@@ -200,6 +201,8 @@ def _train(case: Evidence, recipe: Recipe) -> Embedding:
         if case.lack == NOTHING:
             raise
         return train(case, recipe.without_learner())
+    finally:
+        case.forget_context()
 
 
 def _marked(ballot: Ballot, truth: Ints) -> tuple[Floats, Bools]:

@@ -11,7 +11,7 @@ import numpy as np
 
 from metriclab.arrays import Floats
 from metriclab.errors import InputError
-from metriclab.evaluation.validation import Validation, held_out_folds, stand_ins
+from metriclab.evaluation.validation import Validation, held_out_folds, stand_ins, twin_folds
 from metriclab.learners.registry import METHODS
 from metriclab.model.evidence import Evidence
 from metriclab.model.recipe import Recipe
@@ -115,7 +115,13 @@ class Tuner:
     @cached_property
     def _validations(self) -> list[Validation]:
         evidence = self.evidence
-        return stand_ins(evidence) if evidence.tasks else [*held_out_folds(evidence, "tuning")]
+        if evidence.tasks:
+            return stand_ins(evidence)
+        return self.twins[:1] or [*held_out_folds(evidence, "tuning")]
+
+    @cached_property
+    def twins(self) -> list[Validation]:
+        return twin_folds(self.evidence)
 
 
 def tuned_names(recipe: Recipe) -> set[str]:

@@ -1,7 +1,7 @@
 """Holding out some of the training labels, to choose settings by."""
 
 from collections.abc import Iterator
-from itertools import cycle
+from itertools import cycle, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from metriclab.model.evidence import Evidence
 from metriclab.model.folds import MIN_ROWS, N_FOLDS, deal, stratified_order
 
 VALIDATION_ROWS = 2500
+TWINS_FROM = 50_000  # labels
 STAND_INS = 8
 STAND_IN_ROWS = 300
 
@@ -41,6 +42,18 @@ def held_out_folds(
         yield Validation(evidence.hiding(fold), rows, evidence.codes[rows])
         if (budget := budget - len(rows)) < len(rows) / 2:
             return
+
+
+def twin_folds(evidence: Evidence) -> list[Validation]:
+    """Of very many labels, a fold to tune by and another to check the outcome. They are hidden
+    together, so that their columns are computed once. Of fewer labels, none."""
+    if len(evidence.training_rows) < TWINS_FROM or evidence.tasks or evidence.holdout.grouped:
+        return []
+    for tuning in islice(held_out_folds(evidence, "tuning"), 1):
+        for checking in islice(held_out_folds(tuning.evidence, "checking"), 1):
+            if min(len(tuning.rows), len(checking.rows)) > VALIDATION_ROWS / 2:
+                return [tuning._replace(evidence=checking.evidence), checking]
+    return []
 
 
 def stand_ins(evidence: Evidence) -> list[Validation]:

@@ -76,6 +76,10 @@ class Evidence:
     def columns(self, plan: ColumnPlan) -> Columns:
         return self._column_maker(self.lack.allowing(plan))
 
+    def forget_context(self) -> None:
+        """Of large data, free what only another plan of columns would need."""
+        self._column_maker.forget_context()
+
     @cached_property
     def guessable_rows(self) -> Ints:
         """Rows with links and without a label, as many as are worth a guess."""
