@@ -7,7 +7,7 @@ from metriclab.ui.widgets.components import prepare_browser
 
 
 def main() -> None:
-    st.set_page_config("metriclab", "📐", layout="wide")
+    st.set_page_config("metriclab", "📐", layout="wide", initial_sidebar_state=270)
     prepare_browser()
     pages = [
         st.Page("pages/relational.py", title="Relational", default=True),

@@ -3,16 +3,35 @@
 import streamlit as st
 
 from metriclab.data.dataset import TaskData
+from metriclab.errors import InputError
+from metriclab.explore.answers import situation
 from metriclab.ui.panels.compare import Comparison
-from metriclab.ui.panels.sweeps import show_grid, show_sweep
+from metriclab.ui.panels.sweeps import show_curve, show_grid, show_sweep
 from metriclab.ui.widgets.datasets import choose_data
+from metriclab.ui.widgets.heading import Heading
 from metriclab.ui.widgets.page import page
 from metriclab.ui.widgets.relational_controls import relational_controls
 from metriclab.ui.widgets.transfer_controls import transfer_controls
 
-VIEWS = ["Scores", "Before and after", "Sweep", "Heat map"]
+VIEWS = {
+    "Scores": ("Which method should I use to {}?", Comparison.show_scores),
+    "Before and after": ("Which of two methods does more to {}?", lambda c: c.show_pair(sliders)),
+    "Learning curve": ("How many labels does each method need?", show_curve),
+    "Sweep": ("How much does one setting matter?", show_sweep),
+    "Heat map": ("How do two settings act together?", show_grid),
+}
 
 with page("compare") as state:
+    heading = Heading(state, "Compare methods")
+    with heading.beside:
+        view = state.choice(
+            st.segmented_control,
+            "view",
+            "View",
+            list(VIEWS),
+            "Scores",
+            label_visibility="collapsed",
+        )
     with st.sidebar:
         workspace = choose_data(state)
         controls = (
@@ -20,18 +39,10 @@ with page("compare") as state:
         )
         experiment, sliders = controls(state, workspace, every_method=True)
     sliders.on_drag(lambda values: {})
+    if not experiment.job.is_scored:
+        raise InputError("This data has neither labels nor links, so no method can be scored.")
 
+    question, show = VIEWS[view]
+    heading.ask(question.format(situation(experiment.job)))
     header = st.container(horizontal=True, vertical_alignment="bottom")
-    with header:
-        view = state.choice(
-            st.segmented_control, "view", "View", VIEWS, VIEWS[0], label_visibility="collapsed"
-        )
-    comparison = Comparison(state, workspace, experiment, header)
-    if view == "Scores":
-        comparison.show_scores()
-    elif view == "Before and after":
-        comparison.show_pair(sliders)
-    elif view == "Sweep":
-        show_sweep(comparison)
-    else:
-        show_grid(comparison)
+    heading.answer(show(Comparison(state, workspace, experiment, header)))

@@ -1,29 +1,35 @@
-"""What do α, λ and the number of constraints do to my data?"""
+"""Does a learned distance help, and what do α, λ and the number of labels do?"""
 
-import numpy as np
 import streamlit as st
 
+from metriclab.explore.answers import relational_answer, relational_question, relational_steps
+from metriclab.explore.examples import RELATIONAL
 from metriclab.ui.panels.details import show_details
+from metriclab.ui.panels.learning_curve import show_learning_curve
 from metriclab.ui.panels.overview import Overview
 from metriclab.ui.widgets.datasets import choose_data
+from metriclab.ui.widgets.heading import Heading
 from metriclab.ui.widgets.page import page
 from metriclab.ui.widgets.relational_controls import relational_controls, show_relations
 
-with page("relational") as state:
+with page("relational", RELATIONAL) as state:
+    heading = Heading(state, "Learn a distance from links", RELATIONAL)
     with st.sidebar:
         workspace = choose_data(state, tasks=False)
         experiment, sliders = relational_controls(state, workspace)
+    heading.ask(relational_question(experiment.job))
 
-    steps = [experiment.using("euclidean", "Features")]
-    if experiment.recipe.plan.blocks:
-        steps.append(experiment.using("context", "Plus context"))
-    overview = Overview(state, workspace, [*steps, experiment.using("mrml", "Learned metric")])
-    pair = overview.pair
-    sliders.on_drag(lambda values: pair.preview(**values)[0])
+    overview = Overview(state, workspace, relational_steps(experiment))
+    sliders.on_drag(overview.preview)
     overview.show_numbers()
+    heading.answer(
+        relational_answer(overview.results)
+        if experiment.job.is_scored
+        else "There is no way to tell, since this data has neither labels nor links."
+    )
 
-    if learner := pair.after.model.learner:
-        drawn, distinct = len(learner.triplets_), len(np.unique(learner.triplets_, axis=0))
-        if distinct < 0.9 * drawn:
-            st.caption(f"Only {distinct:,} of the {drawn:,} constraints are distinct.")
-    show_details(overview, {"Which relation helps?": lambda: show_relations(state, pair)})
+    tabs = {
+        "Which relation helps?": lambda: show_relations(state, overview.pair),
+        "Learning curve": lambda: show_learning_curve(workspace, overview.steps),
+    }
+    show_details(overview, tabs)

@@ -101,6 +101,11 @@ class Job(ABC):
         return False
 
     @property
+    def is_scored(self) -> bool:
+        """Without labels and links there is nothing to hold out."""
+        return self.ranks_links or self.transfer or bool((self.data.codes != UNKNOWN).any())
+
+    @property
     def rows(self) -> Ints:
         """The rows that the metric is for."""
         return np.arange(len(self.data))

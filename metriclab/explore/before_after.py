@@ -1,7 +1,7 @@
 """Two experiments side by side: their aligned pictures, and one selection in both."""
 
 from collections.abc import Callable, MutableMapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -18,10 +18,12 @@ from metriclab.explore.projection import (
     principal_view,
     readable_view,
 )
+from metriclab.explore.wheel import WHEEL, wheel_classes, wheel_view
 from metriclab.explore.workspace import Workspace
 from metriclab.model.embedding import Embedding
 
-HEIGHT = 400
+HEIGHT = 385
+SIDES = "before", "after"
 
 Projector = Callable[[Floats, str, int], Floats | None]  # None while the picture is not ready
 
@@ -32,7 +34,6 @@ class View:
     dimensions: int = 2
     colour_by: str = BY_CLASS
     links_of: str | None = None
-    is_narrow: bool = False
 
 
 class BeforeAfter:
@@ -48,17 +49,23 @@ class BeforeAfter:
         view: View,
         memory: MutableMapping[str, Any],
         project: Projector | None = None,
+        start: Embedding | None = None,
     ) -> None:
         self.workspace, self.view, self.memory = workspace, view, memory
         self.experiments, self.experiment = experiments, experiments[1]
-        self.before, self.after = map(workspace.embedding, experiments)
-        self.plotted = workspace.plotted(self.experiment.job)
-        self.identity = f"{id(self.plotted)} {view.dimensions}"
+        self.before = workspace.embedding(experiments[0])
+        self.after = self._start = workspace.embedding(self.experiment, start)
+        job = self.experiment.job
+        self.plotted = workspace.plotted(job)
+        self.identity = f"{id(workspace)} {job.settings.get('target')} {view.dimensions}"
         self._links = workspace.extras(
-            ("links", view.links_of), lambda: self.plotted.links(view.links_of)
+            ("links", self.plotted, view.links_of), lambda: self.plotted.links(view.links_of)
         )
-        self._start, self._reference = self.after, frame(self._principal(self.before))
-        self.projection, self.pictures = self._project(project)
+        self._corners = workspace.data.class_names(wheel_classes(self.after.evidence)).tolist()
+        self._live = self
+        self._quick = WHEEL if view.projection == WHEEL and self._corners else "PCA"
+        self._reference = self._quick_picture(self.before, None)
+        self.projections, self.pictures = self._project(project)
 
     @property
     def selected(self) -> Ints:
@@ -68,21 +75,42 @@ class BeforeAfter:
         count = len(self.workspace.data)
         self.memory["selected"] = sorted({r for r in rows if isinstance(r, int) and 0 <= r < count})
 
+    def toggle(self, group: str) -> None:
+        """Hide a legend's entry in both plots, or show it again."""
+        self.memory["hidden"] = self.memory.get("hidden", frozenset()) ^ {group}
+
     def marks(self, embedding: Embedding, other: Embedding) -> Marks:
         groups = self.plotted.groups(self.view.colour_by, embedding, other)
-        return self.plotted.marks(groups, embedding, self.selected, self._links)
+        marks = self.plotted.marks(groups, embedding, self.selected, self._links)
+        return replace(marks, hidden=self.memory.get("hidden", ()), corners=self._corners)
 
-    def figures(self) -> dict[str, Figure]:
+    def figures(self, titled: bool = False) -> dict[str, Figure]:
+        """`titled` figures have a title and a legend each, and can stand alone."""
+        pairs = (self.before, self.after), (self.after, self.before)
         return {
-            "before": self._figure(0, self.before, self.after, self.pictures[0], self.projection),
-            "after": self._figure(1, self.after, self.before, self.pictures[1], self.projection),
+            key: embedding_figure(
+                self.pictures[side],
+                self.marks(*pairs[side]),
+                f"{key.title()}: {self.experiments[side].title}" * titled,
+                self.projections[side],
+                HEIGHT,
+                legend=titled,
+            )
+            for side, key in enumerate(SIDES)
         }
 
     def preview(self, **changes: Any) -> tuple[dict[str, Figure], Embedding]:
-        """The after plot at other settings, from a warm start. It is always by PCA."""
-        self._start = after = self.workspace.embedding(self.experiment.but(**changes), self._start)
-        picture = self._follow(self._principal(after))
-        return {"after": self._figure(1, after, self.before, picture, "PCA")}, after
+        """The plots that other settings change, from a warm start. UMAP and t-SNE do not follow."""
+        live, wanted = self._live, self.experiment.but(**changes)
+        if wanted.job.n_labels != live.experiment.job.n_labels:
+            sides = self.experiments[0].but(n_labels=wanted.job.n_labels), wanted
+            self._live = BeforeAfter(
+                self.workspace, sides, self.view, self.memory, None, live._start
+            )
+            return self._live.figures(), self._live.after
+        live._start = after = self.workspace.embedding(wanted, live._start)
+        picture, marks = live._follow(after), live.marks(after, live.before)
+        return {"after": embedding_figure(picture, marks, "", live._quick, HEIGHT, False)}, after
 
     def neighbours_kept(self, side: int) -> float:
         """The share of the ten nearest neighbours that a picture, 0 or 1, shows as such."""
@@ -91,42 +119,38 @@ class BeforeAfter:
             points = (self.before, self.after)[side].points(self.plotted.rows)
             return float(neighbours_kept(points, self.pictures[side]).mean())
 
-        key = "kept", self.experiments[side], self.projection, self.view.dimensions
+        key = "kept", self.experiments[side], self.projections[side], self.view.dimensions
         return self.workspace.extras(key, share)
 
     @property
     def is_widened(self) -> bool:
         """Whether "after" is nearly a line, and is drawn wider than it is."""
         points = self.after.points(self.plotted.rows)
-        return self.projection == "PCA" and is_thin(principal_view(points))
+        return self.projections[1] == "PCA" and is_thin(principal_view(points))
 
-    def _project(self, project: Projector | None) -> tuple[str, list[Floats]]:
-        if project and self.view.projection != "PCA":
-            first, second = (
-                project(e.points(self.plotted.rows), self.view.projection, self.view.dimensions)
-                for e in (self.before, self.after)
-            )
-            if first is not None and second is not None:
-                first = frame(first, self._reference)
-                return self.view.projection, [first, frame(second, first)]
-        return "PCA", [self._reference, self._follow(self._principal(self.after))]
+    def _project(self, project: Projector | None) -> tuple[list[str], list[Floats]]:
+        """Each side shows the quick picture until its own slow one is ready."""
+        names, pictures = [self._quick] * 2, [self._reference, self._follow(self.after)]
+        if project and (name := self.view.projection) not in ("PCA", WHEEL):
+            for side, embedding in enumerate((self.before, self.after)):
+                slow = project(embedding.points(self.plotted.rows), name, self.view.dimensions)
+                if slow is not None:
+                    names[side], pictures[side] = name, frame(slow, pictures[0])
+        return names, pictures
 
-    def _principal(self, embedding: Embedding) -> Floats:
+    def _quick_picture(self, embedding: Embedding, like: Floats | None) -> Floats:
         rows = self.plotted.rows
+        if self._quick == WHEEL:
+            return wheel_view(embedding, rows)
         columns = embedding.columns.values[rows]
-        return readable_view(embedding.points(rows), columns, self.view.dimensions)
+        return frame(readable_view(embedding.points(rows), columns, self.view.dimensions), like)
 
-    def _follow(self, picture: Floats) -> Floats:
+    def _follow(self, embedding: Embedding) -> Floats:
         """Align with "before" at first, then with the last picture, so a nudge cannot mirror."""
-        context = self.identity, self._reference[:3].round(6).tobytes()
+        context = self.identity, self._reference.shape, self._reference[:3].round(6).tobytes()
         last_context, last = self.memory.get("last_picture", (None, None))
-        picture = frame(picture, last if last_context == context else self._reference)
+        picture = self._quick_picture(
+            embedding, last if last_context == context else self._reference
+        )
         self.memory["last_picture"] = context, picture
         return picture
-
-    def _figure(
-        self, side: int, embedding: Embedding, other: Embedding, picture: Floats, projection: str
-    ) -> Figure:
-        title = f"{('Before', 'After')[side]}: {self.experiments[side].title}"
-        marks = self.marks(embedding, other)
-        return embedding_figure(picture, marks, title, projection, HEIGHT, self.view.is_narrow)

@@ -71,7 +71,9 @@ class PlottedRows:
             return _categories(column.cat.codes.to_numpy(), column.cat.categories.tolist(), "blank")
         filled = np.flatnonzero(column.notna())
         blank = [Group("blank", np.flatnonzero(column.isna()), GREY)] if column.hasnans else []
-        return [Group(name, filled, column.to_numpy()[filled]), *blank]
+        values = column.to_numpy()[filled].astype(float)
+        span = (values.min(), values.max()) if len(values) else (0, 1)
+        return [Group(name, filled, values, span), *blank]
 
     def links(self, name: str | None) -> Ints:
         """A sample of a relation's pairs that have both ends in the plot, as places."""
@@ -89,22 +91,25 @@ class PlottedRows:
     def marks(
         self, groups: list[Group], embedding: Embedding, selected: Ints, links: Ints
     ) -> Marks:
-        """One selected row is joined to the neighbours that vote on it. Filled points lead each
-        group, since the legend copies the first."""
+        """One selected row is joined to its nearest training rows. Of held-out and training rows,
+        the fewer stand out, and are drawn last."""
         places = self.places(selected)
         if len(selected) == 1 and places[0] >= 0 and len(embedding.evidence.training_rows):
             near = self.places(embedding.neighbours(selected[0])[0])
             links = np.vstack(
                 [links, np.column_stack(np.broadcast_arrays(places, near[near >= 0]))]
             )
-        held = self.held_out(embedding)
+        held, taught = self.held_out(embedding), embedding.evidence.codes[self.rows] != UNKNOWN
+        are_few = taught.sum() < held.sum()
+        hollow, starred = held & ~are_few, taught & are_few
+        last = hollow | starred
         groups = [
-            group.reordered(np.argsort(held[group.places], kind="stable")) for group in groups
+            group.reordered(np.argsort(last[group.places], kind="stable")) for group in groups
         ]
-        return Marks(self.rows, self.hover, held, groups, places[places >= 0], links)
+        return Marks(self.rows, self.hover, hollow, groups, places[places >= 0], links, starred)
 
     def _verdicts(self, embedding: Embedding) -> list[Group]:
-        held = self.held_out(embedding)
+        held = self.held_out(embedding) & bool(len(embedding.evidence.training_rows))
         places, right = np.flatnonzero(held), np.empty(0, dtype=bool)
         if len(places):
             ballot = embedding.classify(self.rows[places])

@@ -7,6 +7,7 @@ from metriclab.neighbours.search import nearest_others
 
 N_NEIGHBOURS = 10
 N_PROBES = 200
+ASPECT = 1.25  # a flat picture's width over its height
 THINNEST = 0.3  # a picture's spread along its second axis, as a share of that along its first
 
 
@@ -38,13 +39,18 @@ def readable_view(points: Floats, columns: Floats, dimensions: int = 2) -> Float
 
 
 def frame(picture: Floats, like: Floats | None = None) -> Floats:
-    """Turn or mirror a picture to match another (Procrustes), and scale it to fill ±1."""
+    """Turn or mirror a picture to match another (Procrustes), and scale it to fill the plot. A few
+    far outliers would squash the rest, so they are drawn on the edge."""
     picture = picture - picture.mean(axis=0)
     if like is not None:
         left, _, right = np.linalg.svd(picture.T @ like)
         picture = picture @ left @ right
+    low, high = np.quantile(picture, [0.02, 0.98], axis=0)
+    if slack := 0.3 * (high - low).max():
+        picture = picture.clip(low - slack, high + slack)
     picture = picture - (picture.max(axis=0) + picture.min(axis=0)) / 2
-    return picture / (np.abs(picture).max() or 1)
+    room = [ASPECT, 1] if picture.shape[1] == 2 else 1
+    return picture / (np.abs(picture / room).max() or 1)
 
 
 def neighbours_kept(points: Floats, others: Floats, probes: int | None = N_PROBES) -> Floats:

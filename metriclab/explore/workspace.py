@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import Any, Self
 
+import numpy as np
+
 from metriclab.columns.pipeline import LARGE
 from metriclab.data.dataset import Dataset
 from metriclab.data.labels import UNKNOWN
@@ -32,7 +34,7 @@ class Workspace:
         self.relations_are_tasks = transfer
         self.extras = Memo(64)  # for whatever else is computed from this data
         self._embeddings, self._scores = Memo(6 if is_large else 64), Memo(64 if is_large else 512)
-        self._plotted, self._twin = Memo(4), Memo(1)
+        self._plotted, self._twin = Memo(12), Memo(1)
 
     def for_transfer(self) -> Self:
         """This workspace if it has tasks, else one in which the relations are the tasks."""
@@ -48,14 +50,20 @@ class Workspace:
         return Experiment.of(self.job, method, title, **settings)
 
     def plotted(self, job: Job) -> PlottedRows:
-        return self._plotted(job.settings.get("target"), lambda: PlottedRows(self.data, job.rows))
+        """With few labels, most rows are neither labelled nor scored. Their links taught the
+        metric, so they would flatter the picture, and are left out."""
+        if job.transfer or job.n_labels is None:
+            key = job.settings.get("target")
+            return self._plotted(key, lambda: PlottedRows(self.data, job.rows))
+        parts = job.held_out[0], job.evidence(0).training_rows, job.blanks
+        return self._plotted(job, lambda: PlottedRows(self.data, np.unique(np.hstack(parts))))
 
     def facts(self, experiment: Experiment) -> Facts:
-        return self._first_split(experiment.job).facts(experiment.recipe.columns)
+        return self.first_split(experiment.job).facts(experiment.recipe.columns)
 
     def embedding(self, experiment: Experiment, start: Embedding | None = None) -> Embedding:
         """Trained on the first split. One that was warm-started is a preview, and is not kept."""
-        evidence = self._first_split(experiment.job)
+        evidence = self.first_split(experiment.job)
         if start is not None:
             return train(evidence, experiment.recipe, start)
         return self._embeddings(experiment, lambda: train(evidence, experiment.recipe))
@@ -80,8 +88,8 @@ class Workspace:
     def has_result(self, experiment: Experiment) -> bool:
         return experiment in self._scores
 
-    def _first_split(self, job: Job) -> Evidence:
-        return job.evidence(None if self.is_unlabelled and not job.ranks_links else 0).cases[0]
+    def first_split(self, job: Job) -> Evidence:
+        return job.evidence(0 if job.is_scored else None).cases[0]
 
     def _score(self, experiment: Experiment, skip: int, progress: Progress | None) -> Result:
         return score(experiment.job, [experiment.recipe], progress=progress, skip=skip)[0]

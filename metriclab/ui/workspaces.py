@@ -7,14 +7,14 @@ from typing import Any
 
 from metriclab.evaluation.results import Result
 from metriclab.evaluation.tuning import Progress
+from metriclab.explore.answers import relational_steps
+from metriclab.explore.examples import FIRST_SAMPLE, OPENING
 from metriclab.explore.experiment import Experiment
 from metriclab.explore.workspace import Workspace
 from metriclab.memo import Memo
 from metriclab.reading.load import load
 from metriclab.reading.samples import SAMPLES, load_sample
 from metriclab.ui.server.workers import here_or_elsewhere
-
-FIRST_SAMPLE = "countries"
 
 
 class SampleWorkspace(Workspace):
@@ -57,4 +57,9 @@ def open_at_start(paths: Sequence[str], options: dict[str, Any]) -> None:
 def warm_up() -> None:
     if not started_with:
         workspace = sample_workspace(FIRST_SAMPLE)
-        workspace.embedding(workspace.experiment())
+        opening = workspace.experiment(**OPENING)
+        # The sliders give every parameter its value, and the page's experiment is cached by those.
+        opening = opening.but(**opening.recipe.values(workspace.facts(opening)))
+        for step in relational_steps(opening):
+            workspace.embedding(step)
+            workspace.result(step)

@@ -118,3 +118,6 @@ class Visitor:
 
     def scores(self):
         return self.page.locator(".st-key-scores [data-testid=stMetricValue]").all_inner_texts()
+
+    def answer(self):
+        return self.page.locator(".st-key-answer").inner_text().strip()

@@ -37,7 +37,7 @@ def click_at(visitor, key, x, y):
 
 
 def test_selection_is_linked_and_survives_a_slider(visit):
-    visitor = visit()
+    visitor = visit("?data=countries")
     page = visitor.page
     click_at(
         visitor, "before", *visitor.read("before", "[c._fullData[0].x[0], c._fullData[0].y[0]]")
@@ -69,7 +69,7 @@ def test_selection_is_linked_and_survives_a_slider(visit):
 
 
 def test_the_morph_ends_on_the_after_picture(visit):
-    visitor = visit()
+    visitor = visit("?data=countries")
     visitor.click("Morph", "tab")
     assert visitor.points("morph") == visitor.points("before")
     visitor.chart("morph").get_by_text("To after").click(force=True)
@@ -81,18 +81,22 @@ def test_the_morph_ends_on_the_after_picture(visit):
 
 
 def test_pinning_keeps_the_metric_as_before(visit):
-    visitor = visit()
+    visitor = visit("?data=countries")
     learned = visitor.scores()[2]
     visitor.click("Pin")
     visitor.press("constraints", "Home")
-    assert visitor.read("before", "c.layout.title.text") == "Before: Pinned"
+    expect(visitor.page.get_by_text("Pinned:")).to_contain_text("Number of constraints = 3000")
     assert visitor.scores()[2] == learned != visitor.scores()[3]
+    visitor.click("Features", "radio")
+    assert len(visitor.scores()) == 4  # so the gain is over context again
+    visitor.click("Unpin")
+    assert not visitor.page.get_by_text("Pinned").count()
 
 
 def test_every_tab_opens_and_a_click_on_omega_shows_two_metrics(visit):
     opened = set()
     for path in (
-        "?dimensions=3&colour=right+or+wrong&links=border",
+        "?data=countries&dimensions=3&colour=right+or+wrong&links=border",
         "transfer?data=three_relations&n_constraints=200",
         "transfer?data=planted_tasks&method=mtml&n_constraints=200",
     ):
@@ -112,19 +116,16 @@ def test_every_tab_opens_and_a_click_on_omega_shows_two_metrics(visit):
 
 
 def test_compare_fills_its_table_and_a_click_on_the_heat_map_sets_the_sliders(visit):
-    visitor = visit("compare?methods=mrml&methods=lfda")
+    visitor = visit("compare?data=countries&methods=mrml&methods=lfda")
     assert visitor.read("gains", "c.layout.yaxis.ticktext")[2:] == ["MRML", "LFDA"]
-    expect(visitor.page.get_by_text("MRML scores highest, but")).to_contain_text(
-        "against Euclidean + context"
-    )
+    assert visitor.answer().startswith("Euclidean + context, with")
     assert visitor.points("small_lfda") != visitor.points("small_mrml")
     visitor.page.get_by_text("Heat map").click()
     visitor.page.get_by_text("Sweeping").wait_for()
-    # Streamlit's own header has a Stop button too.
-    visitor.page.get_by_test_id("stMain").get_by_role("button", name="Stop").click()
+    visitor.page.get_by_role("button", name="Stop").click()
     visitor.page.get_by_text("Resume").wait_for()
     visitor.settle()
-    assert None in visitor.read("grid", "c.data[0].z.flat()")
+    assert visitor.answer().startswith("No verdict")
     visitor.click("Resume")
     assert None not in visitor.read("grid", "c.data[0].z.flat()")
     click_at(visitor, "grid", 1, 3)

@@ -49,4 +49,4 @@ def test_uploads_are_released_and_a_sweep_ends_with_its_tab(visit, tmp_path):
         assert not (tmp_path / "second").exists()
         visitor.page.close()
         eventually((tmp_path / "second").exists)  # which a sweep that ran on would prevent
-        assert len(visit("", server.url).points("after")) == 187
+        assert len(visit("?data=countries", server.url).points("after")) == 187

@@ -6,23 +6,32 @@ import metriclab
 from tests.browser.driver import app_server
 
 
-def test_the_first_screen_is_trained_and_local(visit, server):
+def test_the_first_screen_makes_its_point_and_is_local(visit, server):
     visitor = visit()
-    results = metriclab.evaluate(metriclab.load_sample("countries"), tune=False)
+    nouns, situation = metriclab.load_sample("nouns"), {"n_labels": 24, "holdout": "entities"}
+    results = metriclab.evaluate(nouns, tune=False, seed=1, **situation)
     assert visitor.scores()[:3] == [f"{r.accuracy:.1%} ± {100 * r.std:.1f}" for r in results]
-    assert len(visitor.points("before")) == len(visitor.points("after")) == 187
-    for element in (visitor.chart("after"), visitor.slider("constraints")):
+    assert visitor.answer().startswith(f"Yes. It gets {results[2].accuracy:.0%}")
+    assert len(visitor.points("before")) == len(visitor.points("after")) > 400
+    areas = [visitor.chart(key).locator(".nsewdrag") for key in ("before", "after")]
+    for element in (*areas, visitor.page.locator(".plot-legend"), visitor.slider("constraints")):
         box = element.bounding_box()
         assert box["y"] + box["height"] < 768
-    assert "Afghanistan" in str(visitor.read("after", "c.data.map(t => t.hovertext)"))
+    assert min(area.bounding_box()["width"] for area in areas) >= 430
     assert all(url.startswith((server.url, "blob:", "data:")) for url in visitor.requests)
+
+    visitor.click("A failure", "link")
+    assert visitor.answer().startswith("No, it does harm") and "three_relations" in visitor.page.url
 
 
 @pytest.mark.parametrize(
     ("path", "moves"),
     [
-        ("?preset=paper", {"alpha": "End", "lambda": "Home", "constraints": "PageUp"}),
-        ("", {"alpha": "End", "lambda": "Home", "constraints": "Home"}),
+        (
+            "?data=countries&preset=paper",
+            {"alpha": "End", "lambda": "Home", "constraints": "PageUp"},
+        ),
+        ("", {"alpha": "Home", "labels": "PageUp", "constraints": "Home"}),
         (
             "transfer?data=planted_tasks",
             {"labels": "PageUp", "lambda 1": "Home", "lambda 2": "End", "constraints": "Home"},
@@ -43,7 +52,7 @@ def test_every_slider_changes_the_plot_and_the_numbers(visit, path, moves):
 
 
 def test_a_drag_redraws_keeps_the_zoom_and_settles_on_the_numbers_of_its_link(visit):
-    visitor = visit()
+    visitor = visit("?data=countries&alpha=0.1")
     page, plot, track = (
         visitor.page,
         visitor.chart("after").bounding_box(),
@@ -92,7 +101,7 @@ def test_a_vanished_metric_gets_a_sentence_and_the_page_recovers(visit, tmp_path
 
 
 def test_tune_moves_the_controls_and_shows_the_nested_score(visit):
-    visitor = visit("?alpha=1&lam=0.001")
+    visitor = visit("?data=countries&alpha=1&lam=0.001")
     visitor.click("Tune")
     expect(visitor.page.get_by_text("Nested score")).to_be_visible()
-    assert visitor.slider("lambda").get_attribute("aria-valuetext") in ("0.5", "3", "20")
+    assert visitor.slider("lambda").get_attribute("aria-valuetext") in ("20", "1,000")

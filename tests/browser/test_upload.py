@@ -65,7 +65,7 @@ def test_from_messy_files_to_predictions(visit):
     visitor.page.keyboard.press("Enter")
     expect(visitor.page.get_by_text(f"After: {IMAGE} wins")).to_be_visible()
     assert not [url for url in visitor.requests if "a.png" in url]
-    assert len(visit("?data=yours").points("after")) == 187  # another visitor gets Countries
+    assert "data=nouns" in visit("?data=yours").page.url  # another visitor gets the first sample
 
 
 def test_one_class_gets_a_sentence_on_every_page(visit):

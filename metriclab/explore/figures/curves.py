@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from metriclab.arrays import Floats, Ints
-from metriclab.evaluation.results import Result
+from metriclab.evaluation.results import LinkResult, Result
 from metriclab.explore.figures.style import (
     BLUE,
     GREY,
@@ -33,6 +33,10 @@ def line(name: str, x: Any, y: Any, colour: str, **options: Any) -> dict[str, An
         "line": {"color": colour},
         **options,
     }
+
+
+def measure(result: Result) -> str:
+    return "AUC on hidden links" if isinstance(result, LinkResult) else "Held-out accuracy"
 
 
 def convergence_figure(history: Floats) -> Figure:
@@ -139,7 +143,7 @@ def accuracy_curves(
         traces,
         height=380,
         xaxis=across,
-        yaxis=axis("held-out accuracy", tickformat=".1%", autorangeoptions={"clipmax": 1.004}),
+        yaxis=axis(measure(results[0][0]), tickformat=".1%", autorangeoptions={"clipmax": 1.004}),
         showlegend=True,
     )
 
@@ -171,7 +175,7 @@ def gain_figure(results: Sequence[Result]) -> Figure:
         hoverinfo="x",
     )
     rows = axis("", tickvals=places.tolist(), ticktext=titles, autorange="reversed", zeroline=False)
-    across = axis(f"accuracy against {titles[0]}, points", zerolinecolor=GREY, zerolinewidth=2)
+    across = axis(f"gain over {titles[0]}, points", zerolinecolor=GREY, zerolinewidth=2)
     return figure([dots], height=60 + 33 * len(results), xaxis=across, yaxis=rows)
 
 

@@ -3,9 +3,10 @@
 import html
 from collections.abc import Sequence
 
-from metriclab.evaluation.results import Result
+from metriclab.evaluation.results import LinkResult, Result
 from metriclab.explore.experiment import Experiment
 from metriclab.explore.figures.style import Figure, to_json
+from metriclab.explore.score_table import score_table
 
 _PAGE = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><title>metriclab: {title}</title>
@@ -16,7 +17,7 @@ td, th {{ padding: 0.2rem 2rem 0.2rem 0; text-align: left; }}
 pre {{ white-space: pre-wrap; }}
 </style>
 <h1>metriclab: {title}</h1>
-<table><tr><th>Method<th>Held-out kNN accuracy<th>Majority class{rows}</table>
+{scores}
 <div id="plots"></div>
 <h2>To reproduce these numbers</h2>
 <pre>{snippet}</pre>
@@ -36,25 +37,30 @@ def html_report(
 ) -> str:
     from plotly.offline import get_plotlyjs
 
-    rows = "".join(
-        f"<tr><td>{html.escape(side.title)}<td>"
-        + (
-            html.escape(r.error)
-            if r.error
-            else f"{r.accuracy:.1%} ± {100 * r.std:.1f}<td>{r.majority:.1%}"
-        )
-        for side, r in scores
-    )
     return _PAGE.format(
         title=html.escape(title),
-        rows=rows,
+        scores=_scores(scores),
         snippet=html.escape(snippet),
         plotly=get_plotlyjs(),
         figures=to_json(figures).replace("<", "\\u003c"),  # no text can close the script
     )
 
 
+def _scores(scores: Sequence[tuple[Experiment, Result]]) -> str:
+    if not scores:
+        return "<p>There is no score, since the data has neither labels nor links.</p>"
+    notes = [f"{side.title} failed: {result.error}" for side, result in scores if result.error]
+    for result in [result for _, result in scores if not result.error][:1]:
+        notes.append(f"Scored, in percent: {result.scored}; {result.extent}.")
+        if not isinstance(result, LinkResult):
+            notes.append(f"The majority class scores {result.majority:.1%}.")
+    table = score_table({side.title: result for side, result in scores})
+    shown = table.to_html(index=False, border=0, na_rep="", float_format="{:.1f}".format)
+    return f"{shown}<p>{html.escape(' '.join(notes))}</p>"
+
+
 def python_snippet(load_call: str, sides: Sequence[Experiment], transfer: bool) -> str:
+    """Data that cannot be scored gets the code for its embedding."""
     lines = ["import metriclab", "", f"data = {load_call}"]
     for side in sides:
         job, method = side.job, side.recipe.method.name
@@ -67,9 +73,14 @@ def python_snippet(load_call: str, sides: Sequence[Experiment], transfer: bool) 
         }
         options = {"tune": False, **({"transfer": True} if transfer else {}), **changed}
         keywords = ", ".join(f"{name}={value!r}" for name, value in options.items())
-        lines += [
-            "",
-            f"[result] = metriclab.evaluate(data, [{method!r}], {keywords})",
-            'print(f"{result.method}: {result.accuracy:.1%} ± {100 * result.std:.1f}")',
-        ]
+        if job.is_scored:
+            lines += [
+                "",
+                f"[result] = metriclab.evaluate(data, [{method!r}], {keywords})",
+                'print(f"{result.method}: {result.accuracy:.1%} ± {100 * result.std:.1f}")',
+            ]
+        elif side is sides[-1]:
+            lines += ["", f"points = metriclab.fit(data, {method!r}, {keywords}).transform(data)"]
+    if sides[-1].job.ranks_links:
+        lines += ["", "print(result.hits_at_10, result.common_neighbours)"]
     return "\n".join(lines) + "\n"

@@ -1,17 +1,18 @@
 """Embeddings as scatter plots."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from metriclab.arrays import Bools, Floats, Ints, Texts
-from metriclab.explore.figures.style import RED, Figure, axis, figure, plain, shortened
+from metriclab.explore.figures.style import GREY, RED, Figure, axis, figure, plain, shortened
+from metriclab.explore.projection import ASPECT
+from metriclab.explore.wheel import WHEEL, corners
 
 WEBGL_FROM = 1000
-BESIDE = {"x": 1, "y": 0.5, "yanchor": "middle"}
-BELOW = {"orientation": "h", "x": 0, "y": -0.08, "yanchor": "top", "maxheight": 68}
+VIRIDIS = ("#440154", "#3B528B", "#21918C", "#5EC962", "#FDE725")
 MORPH_FRAMES = 20
 THUMBNAIL_POINTS = 600
 
@@ -23,10 +24,11 @@ class Group:
     name: str
     places: Ints
     colour: str | Floats
+    span: tuple[float, float] = (0, 1)  # of the colour scale
 
     def reordered(self, order: Ints) -> "Group":
         colour = self.colour if isinstance(self.colour, str) else self.colour[order]
-        return Group(self.name, self.places[order], colour)
+        return replace(self, places=self.places[order], colour=colour)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,10 +37,13 @@ class Marks:
 
     rows: Ints
     hover: Texts  # already escaped
-    held_out: Bools
+    hollow: Bools
     groups: Sequence[Group]
     selected: Ints = field(default_factory=lambda: np.empty(0, dtype=np.intp))  # places
     links: Ints = field(default_factory=lambda: np.empty((0, 2), dtype=np.intp))  # pairs of places
+    starred: Bools | None = None
+    hidden: Collection[str] = ()  # names of groups
+    corners: Sequence[str] = ()  # the classes of the wheel
 
 
 def embedding_figure(
@@ -47,35 +52,24 @@ def embedding_figure(
     title: str,
     projection: str = "PCA",
     height: int = 380,
-    narrow: bool = False,
+    legend: bool = True,
 ) -> Figure:
     n, is_flat = len(picture), picture.shape[1] == 2
     kind = "scatter3d" if not is_flat else "scattergl" if n > WEBGL_FROM else "scatter"
-    size = (8 if n <= 400 else 6 if n <= WEBGL_FROM else 4.5) * (1 if is_flat else 0.55)
+    size = (9 if n <= 600 else 7 if n <= WEBGL_FROM else 5) * (1 if is_flat else 0.5)
     traces = [_lines(picture, marks.links, kind)] if len(marks.links) else []
     for group in marks.groups:
-        marker: dict[str, Any] = {"color": group.colour, "size": size, "opacity": 0.85}
-        if not isinstance(group.colour, str):
-            bar = {
-                "thickness": 10,
-                "outlinewidth": 0,
-                "title": {"text": plain(group.name), "side": "right"},
-            }
-            marker |= {"colorscale": "Viridis", "colorbar": bar}
-        held = marks.held_out[group.places]
-        if held.any():
-            marker["symbol"] = np.where(held, "circle-open", "circle").tolist()
-            marker["line"] = {"width": 1.2, "color": group.colour} if is_flat else {}
         trace = {
             "type": kind,
             "mode": "markers",
-            "name": plain(shortened(group.name, 15 if narrow else 28)),
+            "name": plain(shortened(group.name)),
             "showlegend": isinstance(group.colour, str),
+            "visible": group.name not in marks.hidden,
             **dict(zip("xyz", picture[group.places].T, strict=False)),
             "customdata": marks.rows[group.places].tolist(),
             "hovertext": marks.hover[group.places].tolist(),
             "hoverinfo": "text",
-            "marker": marker,
+            "marker": _marker(group, marks, size, is_flat, legend),
         }
         if is_flat and len(marks.selected):
             trace["selectedpoints"] = np.flatnonzero(np.isin(group.places, marks.selected)).tolist()
@@ -92,13 +86,47 @@ def embedding_figure(
         plain(title),
         height,
         selectionrevision=hash(marks.selected.tobytes()) % 2**31,
-        **_axes(projection, is_flat),
-        showlegend=True,
-        legend={"font": {"size": 11}, "itemsizing": "constant", **(BELOW if narrow else BESIDE)},
+        **(_wheel(marks.corners) if projection == WHEEL else _axes(projection, is_flat)),
+        showlegend=legend,
+        legend={"itemsizing": "constant", "x": 1, "y": 0.5, "yanchor": "middle"},
+        **({} if legend or title else _SNUG),
     )
 
 
-def thumbnail_figure(picture: Floats, groups: Sequence[Group], hover: Texts, title: str) -> Figure:
+_SNUG: dict[str, Any] = {"margin": {"l": 4, "r": 4, "t": 2, "b": 2}, "meta": {"aspect": ASPECT}}
+
+
+def legend_entries(marks: Marks) -> list[dict[str, Any]]:
+    """One legend for several plots: each group's colour, or its scale with the two ends."""
+    return [
+        {"name": group.name, "colour": group.colour, "hidden": group.name in marks.hidden}
+        if isinstance(group.colour, str)
+        else {"name": group.name, "scale": VIRIDIS, "ends": [f"{end:,.4g}" for end in group.span]}
+        for group in marks.groups
+    ]
+
+
+def _marker(group: Group, marks: Marks, size: float, is_flat: bool, bar: bool) -> dict[str, Any]:
+    colour: dict[str, Any] = {"color": group.colour}
+    marker: dict[str, Any] = {"size": size, "opacity": 0.85}
+    if not isinstance(group.colour, str):
+        scale = [[place / (len(VIRIDIS) - 1), stop] for place, stop in enumerate(VIRIDIS)]
+        colour |= {"colorscale": scale, "cmin": group.span[0], "cmax": group.span[1]}
+        title = {"text": plain(group.name), "side": "right"}
+        marker |= {"showscale": bar, "colorbar": {"thickness": 10, "title": title}}
+    if (hollow := marks.hollow[group.places]).any():
+        marker["symbol"] = np.where(hollow, "circle-open", "circle").tolist()
+        marker["line"] = {"width": 1.5, **colour} if is_flat else {}
+    elif marks.starred is not None and (starred := marks.starred[group.places]).any():
+        marker["symbol"] = np.where(starred, "diamond", "circle").tolist()
+        marker["size"] = np.where(starred, max(1.2 * size, 9 * is_flat), size)
+        marker["line"] = {"width": 1.5 * starred, "color": "#333"} if is_flat else {"width": 0}
+    return marker | colour
+
+
+def thumbnail_figure(
+    picture: Floats, groups: Sequence[Group], hover: Texts, title: str, classes: Sequence[str] = ()
+) -> Figure:
     """A small plot. It is always SVG, on a sample if need be: a page gets few WebGL contexts."""
     step = 1 + len(picture) // THUMBNAIL_POINTS
     traces = [
@@ -113,9 +141,8 @@ def thumbnail_figure(picture: Floats, groups: Sequence[Group], hover: Texts, tit
         for group in groups
         for places in [group.places[::step]]
     ]
-    return figure(
-        traces, plain(title) + (" (sample)" if step > 1 else ""), 240, **_axes("PCA", is_flat=True)
-    )
+    axes = _wheel(classes, font=11) if classes else _axes("PCA", is_flat=True)
+    return figure(traces, plain(title) + (" (sample)" if step > 1 else ""), 240, **axes)
 
 
 def morph_figure(before: Floats, after: Floats, marks: Marks, projection: str) -> Figure:
@@ -159,11 +186,11 @@ def morph_figure(before: Floats, after: Floats, marks: Marks, projection: str) -
 def _axes(projection: str, is_flat: bool) -> dict[str, Any]:
     """Fixed ranges, so that an update keeps the user's zoom. The units mean nothing."""
 
+    ends = 1.06 * np.array([ASPECT, 1] if is_flat else [1, 1, 1])
+    bare = {"showticklabels": False, "zeroline": False}
     axes = {
-        f"{name}axis": axis(
-            f"{projection} axis {i + 1}", range=[-1.06, 1.06], showticklabels=False, zeroline=False
-        )
-        for i, name in enumerate("xy" if is_flat else "xyz")
+        f"{name}axis": axis(f"{projection} axis {i + 1}", range=[-end, end], **bare)
+        for i, (name, end) in enumerate(zip("xyz", ends.tolist(), strict=False))
     }
     if is_flat:
         # Equal scales by shrinking the plot area: widening a range would count as a new zoom.
@@ -173,6 +200,31 @@ def _axes(projection: str, is_flat: bool) -> dict[str, Any]:
     for options in axes.values():
         del options["automargin"], options["title"]["standoff"]
     return {"scene": {**axes, "aspectmode": "cube"}}
+
+
+def _wheel(names: Sequence[str], font: int = 15) -> dict[str, Any]:
+    """The corners stand in for axes."""
+    places, axes = corners(len(names)).tolist(), _axes(WHEEL, is_flat=True)
+    for options in axes.values():
+        options |= {"title": {"text": ""}, "showgrid": False}
+    rim = "M" + "L".join(f"{x:.3f},{y:.3f}" for x, y in places) + "Z"
+    look = {"line": {"color": GREY, "width": 1}, "fillcolor": GREY, "opacity": 0.13}
+    labels = [
+        {
+            "text": plain(shortened(name, 22)),
+            "x": x,
+            "y": y,
+            "xanchor": "right" if x > 0.9 else "left" if x < -0.9 else "center",
+            "yanchor": "bottom" if y > -0.01 else "top",
+            "xshift": 1.6 * font * np.sign(round(x, 2)),
+            "yshift": (font if abs(x) > 0.9 else font / 3) * (1 if y > -0.01 else -1),
+            "showarrow": False,
+            "font": {"size": font, "weight": 600},
+        }
+        for name, (x, y) in zip(names, places, strict=True)
+    ]
+    shapes = [{"type": "path", "path": rim, "layer": "below", **look}]
+    return {**axes, "shapes": shapes, "annotations": labels}
 
 
 def _lines(picture: Floats, links: Ints, kind: str) -> dict[str, Any]:

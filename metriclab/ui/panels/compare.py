@@ -1,19 +1,22 @@
 """Several methods on the same splits and the same columns."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 
-import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from metriclab.evaluation.results import Result, contenders
+from metriclab.evaluation.results import LinkResult, Result
+from metriclab.explore.answers import advice, pair_answer
 from metriclab.explore.experiment import Experiment
 from metriclab.explore.figures.curves import gain_figure
 from metriclab.explore.figures.scatter import thumbnail_figure
 from metriclab.explore.projection import frame, readable_view
+from metriclab.explore.score_table import score_table
+from metriclab.explore.wheel import WHEEL, wheel_classes, wheel_view
 from metriclab.explore.workspace import Workspace
 from metriclab.learners.registry import METHODS
+from metriclab.phrases import counted
 from metriclab.ui.panels.details import show_details
 from metriclab.ui.panels.overview import Overview
 from metriclab.ui.widgets.live import LiveSliders, chart
@@ -82,56 +85,57 @@ class Comparison:
                 st.button("Run anyway", on_click=asked.update, args=[slow])
         return [method for method in methods if method not in slow]
 
-    @property
-    def is_stopped(self) -> bool:
-        return self.state.memory.get("stopped", False)
-
     @contextmanager
-    def running(self) -> Iterator[Callable[[float, str], object]]:
-        """A progress bar with a Stop button. Streamlit ends the work at the bar's next update."""
-        place = self.header.empty()
-        with place.container(horizontal=True, vertical_alignment="center"):
-            label = "Resume" if self.is_stopped else "Stop"
-            st.button(
-                label, on_click=self.state.memory.update, kwargs={"stopped": not self.is_stopped}
-            )
+    def running(self, run: Hashable) -> Iterator[Callable[[float, str], object] | None]:
+        """A progress bar with a Stop button, or None if this `run` was stopped. Streamlit ends the
+        work at the bar's next update."""
+        memory, place = self.state.memory, self.header.empty()
+        if memory.get("stopped") == run:
+            place.button("Resume", on_click=memory.pop, args=["stopped", None])
+            yield None
+            return
+        memory.pop("stopped", None)
+        with place.container(horizontal=True, vertical_alignment="center", key="running"):
+            st.button("Stop", on_click=memory.update, kwargs={"stopped": run})
             bar = st.empty()
         yield bar.progress
-        if not self.is_stopped:
-            place.empty()
+        place.empty()
 
-    def show_scores(self) -> None:
-        methods = self.affordable(self.choose_methods(self.learners))
-        results: list[Result] = []
+    def show_scores(self) -> str:
+        """Returns the answer to the page's question."""
+        chosen = self.choose_methods(self.learners)
+        sides = [self.side(method) for method in self.affordable(chosen)]
+        results: dict[str, Result] = {}
         with st.container(key="details"):
             table, plot = st.columns([3, 2])
             rows = table.empty()
-            with self.running() as report:
-                for turn, method in enumerate(methods):
-                    side = self.side(method)
-                    if self.is_stopped and not self.workspace.has_result(side):
-                        continue
+            with self.running(tuple(sides)) as report:
+                for turn, side in enumerate(sides):
 
                     def progress(done: float, turn: int = turn, title: str = side.title) -> None:
-                        report((turn + done) / len(methods), f"Scoring {title}…")
+                        if report:
+                            report((turn + done) / len(sides), f"Scoring {title}…")
 
-                    results.append(self.workspace.result(side, progress))
-                    _show_table(rows, results)
-            for result in results:
+                    if report or self.workspace.has_result(side):
+                        results[side.title] = self.workspace.result(side, progress)
+                        _show_table(rows, results)
+            for title, result in results.items():
                 if result.error:
-                    table.warning(f"{title_of(result.method)}: {sentence(result.error)}")
-            if scored := [result for result in results if not result.error]:
+                    table.warning(f"{title}: {sentence(result.error)}")
+            scored = {title: result for title, result in results.items() if not result.error}
+            if scored:
                 with plot:
-                    chart("gains", gain_figure(scored))
-                st.markdown(_advice(scored))
-                st.caption(
-                    f"Held-out kNN accuracy over the same {self.n_splits} splits; "
-                    f"the majority class scores {scored[0].majority:.1%}. The 95% intervals allow "
-                    "for overlapping splits: one that crosses zero is no proof of a gain."
-                )
-                self._show_thumbnails([result.method for result in scored])
+                    chart("gains", gain_figure(list(scored.values())))
+                st.caption(_how_scored(next(iter(scored.values()))))
+                self._show_thumbnails([result.method for result in scored.values()])
+        if len(results) < len(sides):
+            return f"No verdict: the run was stopped after {len(results)} of {len(sides)} methods."
+        if not (n_baselines := sum(result.method in self.baselines for result in scored.values())):
+            return "No verdict: plain distance could not be scored."
+        waiting = f" Not yet run: {counted(len(chosen) - len(sides), 'slow method')}."
+        return advice(scored, n_baselines) + waiting * (len(sides) < len(chosen))
 
-    def show_pair(self, sliders: LiveSliders) -> None:
+    def show_pair(self, sliders: LiveSliders) -> str:
         job = self.experiment.job
         with self.header:
             methods = [
@@ -155,20 +159,29 @@ class Comparison:
                 self.state, self.workspace, [self.side(method) for method in methods], pins=False
             )
             if methods[1] == job.default_method:
-                sliders.on_drag(lambda values: overview.pair.preview(**values)[0])
+                sliders.on_drag(overview.preview)
             overview.show_numbers()
             show_details(overview, {})
+            return pair_answer(dict(zip(map(title_of, methods), overview.results, strict=True)))
+        return ""
 
     def _show_thumbnails(self, methods: list[str]) -> None:
         plotted, first = self.workspace.plotted(self.experiment.job), None
+        # Two principal axes show little of many classes.
+        classes = wheel_classes(self.workspace.first_split(self.experiment.job))
+        projection = WHEEL if len(classes) > 4 else "PCA"
+        corners = self.workspace.data.class_names(classes).tolist() * (projection == WHEEL)
         for turn, method in enumerate(methods):
             if turn % THUMBNAILS_A_ROW == 0:
                 places = st.columns(THUMBNAILS_A_ROW)
             with places[turn % THUMBNAILS_A_ROW], explained():
                 embedding = self.workspace.embedding(self.side(method))
-                columns = embedding.columns.values[plotted.rows]
-                picture = frame(readable_view(embedding.points(plotted.rows), columns), first)
-                first = picture if first is None else first
+                if projection == WHEEL:
+                    picture = wheel_view(embedding, plotted.rows)
+                else:
+                    columns = embedding.columns.values[plotted.rows]
+                    picture = frame(readable_view(embedding.points(plotted.rows), columns), first)
+                    first = picture if first is None else first
                 chart(
                     f"small_{method}",
                     thumbnail_figure(
@@ -176,40 +189,34 @@ class Comparison:
                         plotted.by_class(),
                         plotted.hover,
                         title_of(method),
+                        corners,
                     ),
                 )
         st.caption(
-            "Each method's embedding on the first split, coloured by class and aligned with the "
-            "first."
+            "Each method's embedding on the first split, coloured by class. "
+            + (
+                "Each point is pulled towards the classes whose labelled rows are nearest."
+                if corners
+                else "Each is turned to match the first."
+            )
         )
 
 
-def _advice(results: list[Result]) -> str:
-    best, *close = (title_of(result.method) for result in contenders(results))
-    if not close:
-        return f"**{best}** scores highest" + ", beyond noise" * (len(results) > 1) + "."
+def _how_scored(result: Result) -> str:
+    what = "How often a hidden link ranks above a pair that is not linked"
+    if not isinstance(result, LinkResult):
+        what = f"Held-out kNN accuracy, where the majority class scores {result.majority:.1%}"
     return (
-        f"**{best}** scores highest, but not beyond noise against {', '.join(close)}. "
-        "Among these, prefer the simplest or the fastest."
+        f"{what}; all on the same {result.extent}. ± is the standard deviation. A gain over the "
+        "first row that is smaller than its noise, the half-width of its 95% interval, is no proof."
     )
 
 
-def _show_table(place: DeltaGenerator, results: list[Result]) -> None:
-    rows: list[dict[str, str]] = []
-    for result in results:
-        row = {"Method": title_of(result.method), "Accuracy": "failed"}
-        if not result.error:
-            gain, margin = result.gain_over(results[0])
-            row |= {
-                "Accuracy": f"{result.accuracy:.1%} ± {100 * result.std:.1f}",
-                "Macro-F1": f"{result.macro_f1:.1%}",
-                "Against Euclidean": f"{100 * gain:+z.1f} ± {100 * margin:.1f}" if rows else "",
-                "Fit time": f"{1000 * result.seconds:,.0f} ms" if result.seconds else "",
-            }
-        rows.append(row)
-    place.dataframe(
-        pd.DataFrame(rows).fillna(""),
-        hide_index=True,
-        height="content",
-        column_config={"Method": st.column_config.TextColumn(width=160)},
-    )
+def _show_table(place: DeltaGenerator, results: dict[str, Result]) -> None:
+    table = score_table(results)
+    formats = {"±": "%.1f", "Gain": "%+.1f", "Noise": "%.1f", "Fit, ms": "%d"}
+    numbers = {
+        name: st.column_config.NumberColumn(format=formats.get(name, "%.1f%%"))
+        for name in table.columns[1:]
+    }
+    place.dataframe(table, hide_index=True, height="content", column_config=numbers, placeholder="")

@@ -26,32 +26,53 @@ from metriclab.ui.widgets.page import explained
 MAX_CONFUSED_CLASSES = 100
 
 
-def show_details(
-    overview: Overview, own_tabs: Mapping[str, Callable[[], None]], lead: bool = False
-) -> None:
-    """A page's `own_tabs` come first if they `lead`, else second."""
+Tabs = Mapping[str, Callable[[], None]]
+
+
+def show_details(overview: Overview, own_tabs: Tabs, lead: bool = False) -> None:
+    """A page's `own_tabs` say what helps. They come first if they `lead`."""
     pair = overview.pair
-    shared = {
-        "Selection": show_selection,
-        "Fixed and broken": _show_changes,
-        "Distances": _show_distances,
-        "Morph": _show_morph,
-        "Predict": show_predictions,
-        "Export": lambda pair: show_exports(pair, overview.scored),
+    questions: dict[str, Tabs] = {
+        "What was learned?": {
+            "Metric": lambda: _show_metric(pair),
+            "Distances": lambda: _show_distances(pair),
+            "Morph": lambda: _show_morph(pair),
+        },
+        "What helps?": own_tabs,
+        "What about single rows?": {
+            "Selection": lambda: show_selection(pair),
+            "Fixed and broken": lambda: _show_changes(pair),
+        },
+        "How do I use it?": {
+            "Predict": lambda: show_predictions(pair),
+            "Export": lambda: show_exports(pair, overview.scored),
+        },
     }
-    names = [*([*own_tabs, "Metric"] if lead else ["Metric", *own_tabs]), *shared]
+    if lead:
+        questions = {"What helps?": own_tabs} | questions
     selected = pair.selected.tolist()
     if selected and selected != pair.memory.get("shown_selection"):
         st.session_state["tab"] = "Selection"
     pair.memory["shown_selection"] = selected
+    _show_tabs(questions)
+
+
+def _show_tabs(questions: Mapping[str, Tabs]) -> None:
+    """One row of tabs, with each question over the first tab that answers it."""
+    tabs = {name: show for group in questions.values() for name, show in group.items()}
+    headings = "".join(
+        f'.st-key-details [role="tab"]:nth-child({list(tabs).index(next(iter(group))) + 1})'
+        f'{{--question: "{question}"; margin-left: var(--between-questions)}}'
+        for question, group in questions.items()
+        if group
+    )
+    st.html(f"<style>{headings}</style>")
     with st.container(key="details"):
-        for name, tab in zip(names, st.tabs(names, key="tab", on_change="rerun"), strict=True):
-            if tab.open:
-                with tab, explained():
-                    if name in own_tabs:
-                        own_tabs[name]()
-                    else:
-                        shared.get(name, _show_metric)(pair)
+        places = st.tabs(list(tabs), key="tab", on_change="rerun")
+        for show, place in zip(tabs.values(), places, strict=True):
+            if place.open:
+                with place, explained():
+                    show()
 
 
 def _show_metric(pair: BeforeAfter) -> None:
@@ -64,6 +85,10 @@ def _show_metric(pair: BeforeAfter) -> None:
             title, unit = "What the trees split on", "% of what the splits gained"
             chart("weights", bars_figure({"learned": 100 * gains}, columns.names, title, unit))
         return
+    if (triplets := getattr(model.learner, "triplets_", None)) is not None:
+        distinct = len(set(map(tuple, triplets.tolist())))
+        if distinct < 0.9 * len(triplets):
+            st.caption(f"Only {distinct:,} of the {len(triplets):,} constraints are distinct.")
     matrix, weights = st.columns([3, 2])
     with matrix:
         chart("metric", metric_figure(model.metric, columns.names, "The matrix M"))
@@ -92,6 +117,9 @@ def _show_metric(pair: BeforeAfter) -> None:
 
 def _show_changes(pair: BeforeAfter) -> None:
     data = pair.workspace.data
+    if pair.experiment.job.ranks_links or pair.workspace.is_unlabelled:
+        st.info("No row is classified here, so none is right or wrong.")
+        return
     before, after = map(pair.workspace.result, pair.experiments)
     if error := before.error or after.error:
         raise InputError(error)
@@ -140,5 +168,5 @@ def _show_distances(pair: BeforeAfter) -> None:
 def _show_morph(pair: BeforeAfter) -> None:
     marks = pair.marks(pair.after, pair.before)
     before, after = pair.pictures
-    chart("morph", morph_figure(before, after, marks, pair.projection))
+    chart("morph", morph_figure(before, after, marks, pair.projections[0]))
     st.caption("Each point slides from its place before to its place after.")

@@ -66,14 +66,14 @@ def show_exports(pair: BeforeAfter, sides: Sequence[Experiment]) -> None:
     data, rows = workspace.data, pair.experiment.job.rows
 
     def report() -> bytes:
-        figures = list(pair.figures().values())
+        figures = list(pair.figures(titled=True).values())
         if after.model.is_linear:
             figures.append(metric_figure(after.model.metric, after.columns.names, "The matrix M"))
         if hasattr(learner, "omega_"):
             figures.append(omega_figure(learner.omega_, learner.tasks_, raw=False))
         elif hasattr(learner, "duality_gap_"):
             figures.append(convergence_figure(learner.history_))
-        scores = [] if workspace.is_unlabelled else [(one, workspace.result(one)) for one in sides]
+        scores = [(one, workspace.result(one)) for one in sides if one.job.is_scored]
         return html_report(workspace.title, scores, figures, snippet).encode()
 
     tables = {"Embedding": ("embedding", lambda: embedding_table(data, after.points(rows), rows))}
@@ -97,7 +97,7 @@ def show_exports(pair: BeforeAfter, sides: Sequence[Experiment]) -> None:
     st.caption(
         "The tables and the report are those of the plots above, learned with some labels held "
         "out. The model is trained on every known label, for `metriclab predict` and `transform`. "
-        "This Python gives the accuracies on this page:"
+        "This Python gives the numbers on this page:"
     )
     st.code(snippet, wrap_lines=True)
 

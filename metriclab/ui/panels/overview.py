@@ -1,75 +1,111 @@
 """The first screen of a page: scores on top, the plots, then how to view them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import streamlit as st
 
+from metriclab.evaluation.results import Result
+from metriclab.explore.before_after import BeforeAfter
 from metriclab.explore.experiment import Experiment
+from metriclab.explore.figures.style import Figure
+from metriclab.explore.pins import PINNED, described, pinned_beside
 from metriclab.explore.workspace import Workspace
 from metriclab.ui.panels.inspector import search_box
 from metriclab.ui.panels.plots import Plots, view_controls
 from metriclab.ui.panels.scores import explain_missing_scores, show_scores
+from metriclab.ui.widgets.live import Values
 from metriclab.ui.widgets.state import PageState
-
-PINNED = "Pinned"
+from metriclab.ui.widgets.text import code_span
 
 
 class Overview:
-    """`sides` are scored in order. The last is "after"; "before" is picked from the rest."""
+    """`steps` are scored in order. With `pins`, the user picks the one that each plot shows.
+
+    `actions` is the place under the plots for what can be done with a selection.
+    """
 
     def __init__(
         self,
         state: PageState,
         workspace: Workspace,
-        sides: Sequence[Experiment],
+        steps: Sequence[Experiment],
         widths: Sequence[float] = (1, 1),
         pins: bool = True,
     ) -> None:
-        self._scores = st.container(key="scores", height=96, border=False)
-        self.places = st.columns(list(widths))
-        self._caption = st.container()
+        self._state, self.steps, self.scored = state, list(steps), list(steps)
+        self._scores = st.container(key="scores", horizontal=True)
+        with st.container(key="plots", gap=None):
+            self.places = st.columns(list(widths), gap="xsmall")
+            legend = st.container()
+        self._caption, self.actions = st.container(), st.container()
         controls = st.container(horizontal=True, vertical_alignment="bottom")
-        *befores, after = sides
-        if pins and (pinned := state.memory.get("pinned")):
-            # The same splits and the same k, or the two could not be compared.
-            befores.append(pinned.but(seed=after.job.seed, k=after.recipe.k))
-        titles = [side.title for side in befores]
+        sides = self._pick_sides() if pins else (steps[0], steps[-1])
+        for place, when, side in zip(
+            self.places, ("Before", "After"), sides * (not pins), strict=False
+        ):
+            place.subheader(f"{when}: {side.title}", anchor=False)
         with controls:
-            before = befores[0]
-            if pins:
-                title = state.choice(
-                    st.selectbox,
-                    "before",
-                    "Before",
-                    titles,
-                    titles[0],
-                    width=135,
-                    help="What the left plot shows.",
-                )
-                before = befores[titles.index(title)]
-                st.button(
-                    "Pin",
-                    on_click=_pin,
-                    args=[state, after],
-                    help='Keep the present metric as "before", to compare two settings.',
-                )
-            view = view_controls(state, workspace.data, is_narrow=len(widths) > 2)
-        self._plots = Plots(state, workspace, (before, after), view)
-        self.pair, self.scored = self._plots.pair, [*befores, after]
+            view = view_controls(state, workspace, sides[1])
+        self._plots = Plots(state, workspace, sides, view)
+        self.pair = self._plots.pair
         with controls:
             search_box(self.pair)
-        self._plots.draw(self.places)
+            if pins:
+                self._pin_buttons()
+        self._plots.draw(self.places, legend)
+
+    @property
+    def results(self) -> list[Result]:
+        return list(map(self.pair.workspace.result, self.steps))
+
+    def preview(self, values: Values) -> dict[str, Figure]:
+        """The sliders are those of the last step, whichever is shown."""
+        pair = self.pair
+        if pair.experiment != self.steps[-1]:
+            sides = pair.experiments[0], self.steps[-1]
+            pair = BeforeAfter(pair.workspace, sides, pair.view, pair.memory)
+        return pair.preview(**values)[0]
 
     def show_numbers(self) -> None:
         """Called once the plots are on their way, since this takes longer."""
-        with self._scores:
-            show_scores(self.pair.workspace, self.scored)
+        workspace = self.pair.workspace
+        is_scored = self.pair.experiment.job.is_scored
+        if is_scored:
+            with self._scores:
+                show_scores(workspace, self.scored)
         with self._caption:
-            explain_missing_scores(self.pair.workspace, self.scored)
+            explain_missing_scores(workspace, self.scored * is_scored)
+            if self.pair.experiments[0].title == PINNED:
+                st.caption(f"Pinned: {code_span(described(self.pair.experiments[0], workspace))}")
             self._plots.caption()
 
+    def _pick_sides(self) -> tuple[Experiment, Experiment]:
+        befores, afters = self.steps[:-1], self.steps[1:]
+        if pinned := self._state.memory.get("pinned"):
+            befores.append(pinned_beside(pinned, afters[-1]))
+        before = self._pick(0, "before", "Before", befores, befores[0])
+        if before.title == PINNED:
+            self.scored.insert(-1, before)
+        return before, self._pick(1, "step", "After", afters, afters[-1])
 
-def _pin(state: PageState, side: Experiment) -> None:
-    state.memory["pinned"] = replace(side, title=PINNED)
-    state.set(before=PINNED)
+    def _pick(
+        self, side: int, name: str, label: str, steps: list[Experiment], default: Experiment
+    ) -> Experiment:
+        by_title = {step.title: step for step in steps}
+        with self.places[side], st.container(key=f"side_{side}"):
+            title = self._state.choice(
+                st.segmented_control, name, label, list(by_title), default.title
+            )
+        return by_title[title]
+
+    def _pin_buttons(self) -> None:
+        state, last = self._state, self.steps[-1]
+
+        def pin() -> None:
+            state.memory["pinned"] = last
+            state.set(before=PINNED)
+
+        hint = 'Keep the present metric as "before", to compare two settings.'
+        st.button("Pin", on_click=pin, help=hint)
+        if "pinned" in state.memory:
+            st.button("Unpin", on_click=state.drop, args=["pinned", "before"])

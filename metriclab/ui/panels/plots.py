@@ -10,44 +10,54 @@ from metriclab.arrays import Floats
 from metriclab.data.dataset import Dataset
 from metriclab.explore.before_after import BeforeAfter, View
 from metriclab.explore.experiment import Experiment
+from metriclab.explore.figures.scatter import legend_entries
 from metriclab.explore.plotted import BY_CHANGE, BY_CLASS, BY_VERDICT
+from metriclab.explore.wheel import WHEEL, wheel_classes
 from metriclab.explore.workspace import Workspace
 from metriclab.ui.server.projections import Picture, request
-from metriclab.ui.widgets.live import chart
+from metriclab.ui.widgets.live import chart, legend
 from metriclab.ui.widgets.state import PageState
 from metriclab.ui.widgets.text import sentence
 
 MAX_COLOUR_COLUMNS = 300
 
 
-def view_controls(state: PageState, data: Dataset, is_narrow: bool) -> View:
+def view_controls(state: PageState, workspace: Workspace, experiment: Experiment) -> View:
     """A row of controls, in the current container."""
-    columns = [f"column: {name}" for name in data.features.columns[:MAX_COLOUR_COLUMNS]]
-    relations = list(getattr(data, "relations", ()))
+    has_wheel = len(wheel_classes(workspace.first_split(experiment.job))) > 0
     projection = state.choice(
         st.segmented_control,
         "projection",
         "Projection",
-        ["PCA", "UMAP", "t-SNE"],
+        [*[WHEEL] * has_wheel, "PCA", "UMAP", "t-SNE"],
         "PCA",
-        help="PCA is instant. UMAP and t-SNE follow once the sliders rest.",
+        help="Classes and PCA follow the sliders live. UMAP and t-SNE follow once they rest.",
     )
-    dimensions = state.choice(
-        st.segmented_control,
-        "dimensions",
-        "Axes",
-        [2, 3],
-        2,
-        format_func="{}D".format,
-        help="Drag a 3D plot to turn it.",
-    )
+    with st.popover("View", icon=":material/tune:"):
+        return _rare_controls(state, workspace.data, projection)
+
+
+def _rare_controls(state: PageState, data: Dataset, projection: str) -> View:
+    columns = [f"column: {name}" for name in data.features.columns[:MAX_COLOUR_COLUMNS]]
+    relations, dimensions = list(getattr(data, "relations", ())), 2
+    if projection != WHEEL:
+        dimensions = state.choice(
+            st.segmented_control,
+            "dimensions",
+            "Axes",
+            [2, 3],
+            2,
+            format_func="{}D".format,
+            help="Drag a 3D plot to turn it.",
+        )
     colour_by = state.choice(
         st.selectbox,
         "colour",
         "Colour by",
         [BY_CLASS, BY_VERDICT, BY_CHANGE, *columns],
         BY_CLASS,
-        width=185,
+        resets=["hidden"],
+        width=260,
         help="Right or wrong is for the held-out points.",
     )
     links_of = ""
@@ -59,10 +69,9 @@ def view_controls(state: PageState, data: Dataset, is_narrow: bool) -> View:
             ["", *relations],
             "",
             format_func=lambda name: name or "none",
-            width=130,
             help="Up to 1,500 pairs of one relation.",
         )
-    return View(projection, dimensions, colour_by, links_of or None, is_narrow)
+    return View(projection, dimensions, colour_by, links_of or None)
 
 
 class Plots:
@@ -78,30 +87,47 @@ class Plots:
         self._jobs: list[Picture] = []
         self.pair = BeforeAfter(workspace, experiments, view, state.memory, self._project)
 
-    def draw(self, places: list[DeltaGenerator]) -> None:
-        view = f"{self.pair.identity} {self.pair.projection}"
-        for place, (key, figure) in zip(places, self.pair.figures().items(), strict=False):
+    def draw(self, places: list[DeltaGenerator], below: DeltaGenerator) -> None:
+        pair = self.pair
+        view = f"{pair.identity} {pair.view.projection}"
+        for place, (key, figure) in zip(places, pair.figures().items(), strict=False):
             with place:
-                chart(key, figure, view=view, live=True, on_pick=self.pair.select)
+                chart(key, figure, view=view, live=True, on_pick=pair.select)
+        marks = pair.marks(pair.after, pair.before)
+        is_starred = marks.starred is not None and marks.starred.any()
+        note = "◆ label shown" if is_starred else "○ label hidden" * bool(marks.hollow.any())
+        with below:
+            legend(legend_entries(marks), note, pair.toggle)
 
     def caption(self) -> None:
         """How to read the plots, and how far to trust them."""
-        pair, kept = self.pair, [self.pair.neighbours_kept(side) for side in (0, 1)]
-        shown, total = len(pair.plotted.rows), pair.plotted.n_rows
-        sample = f"A stratified sample of {shown:,} of {total:,} rows is plotted. " * (
-            shown < total
-        )
-        widened = pair.is_widened * (
-            ' "After" is nearly a line, so its points are spread sideways to keep them visible.'
-        )
-        st.caption(
-            f"{sample}Near points are alike; hollow ones had their labels hidden. "
-            f"The pictures keep {kept[0]:.0%} and {kept[1]:.0%} of the ten nearest neighbours; "
-            f"accuracy uses all dimensions.{widened}"
-        )
+        pair, plotted = self.pair, self.pair.plotted
+        notes = []
+        if plotted.n_rows < len(pair.experiment.job.rows):
+            notes.append(
+                "The plots show one draw of the labels, and the rows that it is scored on."
+            )
+        if len(plotted.rows) < plotted.n_rows:
+            count = f"{len(plotted.rows):,} of {plotted.n_rows:,}"
+            notes.append(f"A stratified sample of {count} rows is plotted.")
+        if pair.projections[0] == WHEEL:
+            notes.append(
+                "Each point is pulled towards the classes whose labelled rows are nearest to it, "
+                "so a good distance sends each colour to its own corner."
+            )
+        else:
+            kept = [pair.neighbours_kept(side) for side in (0, 1)]
+            notes.append(
+                f"Near points are alike, and far outliers stand on the edge. The pictures keep "
+                f"{kept[0]:.0%} and {kept[1]:.0%} of the ten nearest neighbours; the scores use "
+                "all dimensions."
+            )
+        if pair.is_widened:
+            notes.append('"After" is nearly a line, so its points are spread sideways.')
+        st.caption(" ".join(notes))
         if failed := [job.answer for job in self._jobs if isinstance(job.answer, str)]:
             st.warning(f"{sentence(failed[0])} PCA is shown instead.")
-        elif pair.projection != pair.view.projection:
+        elif set(pair.projections) != {pair.view.projection}:
             _await_projection(self._jobs, pair.view.projection)
 
     def _project(self, points: Floats, method: str, dimensions: int) -> Floats | None:

@@ -1,61 +1,61 @@
-"""The row of held-out accuracies."""
+"""The row of held-out scores."""
 
 from collections.abc import Sequence
 
 import streamlit as st
 
-from metriclab.evaluation.results import Result
+from metriclab.evaluation.results import LinkResult, Result
+from metriclab.explore.answers import verdict
 from metriclab.explore.experiment import Experiment
 from metriclab.explore.workspace import Workspace
 from metriclab.ui.widgets.text import sentence
 
 
 def show_scores(workspace: Workspace, sides: Sequence[Experiment]) -> None:
-    """Each side's accuracy and its gain over the one before, then the majority rate."""
-    if workspace.is_unlabelled:
-        st.info("There are no labels, so the metric follows the relations alone and has no score.")
-        return
+    """Each side's score and its gain over the one before, then what needs no distance at all."""
     results = [workspace.result(side) for side in sides]
-    scored = [result for result in results if not result.error]
-    places = st.columns(len(sides) + 1)
-    for place, side, result, previous in zip(
-        places, sides, results, [None, *results], strict=False
-    ):
+    for side, result, previous in zip(sides, results, [None, *results], strict=False):
         if result.error:
-            place.metric(
-                side.title,
-                "none",
-                delta_description="failed on a split",
-                help=sentence(result.error),
-            )
+            reason = sentence(result.error)
+            st.metric(side.title, "none", delta_description="failed on a split", help=reason)
         else:
-            gain, margin = _gain(result, previous)
-            place.metric(
-                side.title,
-                f"{result.accuracy:.1%} ± {100 * result.std:.1f}",
-                gain,
-                delta_color="off" if margin else "normal",
-                delta_description=margin or None,
-                help=f"Held-out kNN accuracy with k = {result.k}, ± its standard deviation "
-                "over the splits. Below it, the gain over the figure to its left.",
-            )
-    if scored:
-        places[-1].metric(
-            "Majority class",
-            f"{scored[0].majority:.1%}",
-            delta_description=scored[0].extent,
-            help="The accuracy of always naming the largest class.",
-        )
+            _show_score(side.title, result, previous)
+    for result in [result for result in results if not result.error][:1]:
+        if isinstance(result, LinkResult):
+            _show_score("Common neighbours", result.common_neighbours, None)
+        else:
+            hint = "The accuracy of always naming the largest class."
+            st.metric("Majority class", f"{result.majority:.1%}", help=hint)
 
 
 def explain_missing_scores(workspace: Workspace, sides: Sequence[Experiment]) -> None:
-    for side in () if workspace.is_unlabelled else sides:
+    for side in sides:
         if error := workspace.result(side).error:
             st.warning(f"{side.title} failed on at least one split. {sentence(error)}")
 
 
-def _gain(result: Result, previous: Result | None) -> tuple[str | None, str]:
-    if previous is None or previous.error:
-        return None, "held-out kNN accuracy"
-    gain, margin = result.gain_over(previous)
-    return f"{100 * gain:+z.1f}", "" if abs(gain) > margin else "within noise"
+def _show_score(title: str, result: Result, previous: Result | None) -> None:
+    gain, remarks = None, []
+    if previous and not previous.error:
+        gain = f"{100 * result.gain_over(previous)[0]:+z.1f}"
+        if verdict(result, previous) == "unclear":
+            is_same = (result.accuracies == previous.accuracies).all()
+            remarks.append("no change" if is_same else "within noise")
+    is_clear = not remarks
+    if isinstance(result, LinkResult):
+        remarks.append(f"{result.hits_at_10:.0%} hits at 10")
+        title += ", AUC"
+        meaning = "How often a hidden link ranks above a pair that is not linked"
+    else:
+        remarks += ["held-out kNN accuracy"] * (previous is None)
+        meaning = f"Held-out kNN accuracy with k = {result.k}"
+    st.metric(
+        title,
+        f"{result.accuracy:.1%} ± {100 * result.std:.1f}",
+        gain,
+        delta_color="normal" if is_clear else "off",
+        delta_arrow="auto" if is_clear else "off",
+        delta_description=", ".join(remarks) or None,
+        help=f"{meaning}, ± its standard deviation over the splits ({result.extent})."
+        + " Below it, the gain over the figure to its left." * bool(gain),
+    )

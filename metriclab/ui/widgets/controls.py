@@ -53,10 +53,9 @@ def preset_switch(state: PageState, job: Job, explanation: str) -> str:
 
 
 def scoring_controls(state: PageState, preset: str) -> dict[str, Any]:
-    left, right = st.columns(2)
     return {
         "k": state.choice(
-            left.selectbox,
+            st.selectbox,
             "k",
             "k",
             [*[None] * (preset == "auto"), *range(1, 101)],
@@ -64,14 +63,7 @@ def scoring_controls(state: PageState, preset: str) -> dict[str, Any]:
             format_func=lambda k: str(k or "auto"),
             help="How many neighbours vote. auto suits it to each metric, by training labels.",
         ),
-        "seed": state.choice(
-            right.selectbox,
-            "seed",
-            "Seed",
-            range(100),
-            0,
-            help="Fixes the splits and the constraints.",
-        ),
+        "seed": state.whole_number("seed", "Seed", 0, help="Fixes the splits and the constraints."),
     }
 
 
@@ -86,7 +78,7 @@ def tune_button(
         type="primary",
         width="stretch",
         help="Choose the settings by validation on training labels alone.",
-        disabled=job.preset == "paper" or workspace.is_unlabelled,
+        disabled=job.preset == "paper" or job.ranks_links or workspace.is_unlabelled,
     ):
         bar, start = st.progress(0.0, "Tuning…"), job.recipe(**kept)
         fixed, evidence = frozenset(kept), job.evidence(0).cases[0]

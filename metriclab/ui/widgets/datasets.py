@@ -3,10 +3,11 @@
 import streamlit as st
 
 from metriclab.data.dataset import Dataset, TaskData
+from metriclab.explore.examples import FIRST_SAMPLE, OPENING
 from metriclab.explore.workspace import Workspace
 from metriclab.reading.samples import SAMPLES
 from metriclab.ui.widgets.state import PageState, forget_pages
-from metriclab.ui.workspaces import FIRST_SAMPLE, sample_workspace, started_with
+from metriclab.ui.workspaces import sample_workspace, started_with
 
 OWN = "yours"
 
@@ -22,7 +23,7 @@ def current_title() -> str:
 def adopt(data: Dataset, title: str, load_call: str) -> None:
     """Make an upload the data set of every page that can use it."""
     st.session_state["own_workspace"] = Workspace(data, title, load_call)
-    st.session_state["data_name"] = OWN
+    st.session_state["data_name"] = st.session_state["chosen_data"] = OWN
     forget_pages()
 
 
@@ -30,19 +31,19 @@ def forget_own() -> None:
     """The upload is gone, so every page returns to the data that it had before."""
     if st.session_state.pop("own_workspace", None) is not None:
         st.session_state.pop("data_name", None)
+        st.session_state.pop("chosen_data", None)
         forget_pages()
 
 
 def choose_data(state: PageState, fallback: str = FIRST_SAMPLE, tasks: bool = True) -> Workspace:
-    """The data set selector. Changing it resets the page's other settings."""
+    """The data set selector. Changing it resets the page's other settings, and carries over to
+    the other pages."""
     own = _own_workspace()
     names = [name for name, sample in SAMPLES.items() if tasks or not sample.has_tasks]
     if own and (tasks or not isinstance(own.data, TaskData)):
         names.insert(0, OWN)
-    last = st.session_state.get("data_name")
-    default = (
-        OWN if OWN in names else last if last in names and fallback == FIRST_SAMPLE else fallback
-    )
+    default = OWN if OWN in names else fallback
+    _share_choice(state, names, default)
     name = state.choice(
         st.selectbox,
         "data",
@@ -54,9 +55,23 @@ def choose_data(state: PageState, fallback: str = FIRST_SAMPLE, tasks: bool = Tr
         help="A sample, or your own files from the Data page.",
     )
     st.session_state["data_name"] = name
+    state.memory["data"] = name
+    if name == fallback == FIRST_SAMPLE and state.linked.get("data") != [name]:
+        state.suggest(**OPENING)
     if name != OWN:
         st.caption(f"{SAMPLES[name].about} *{SAMPLES[name].credit}*")
     return _workspace(name)
+
+
+def _share_choice(state: PageState, names: list[str], default: str) -> None:
+    """A choice made on this page goes out to the others, and one made there comes in."""
+    here, chosen = state.text("data"), st.session_state.get("chosen_data")
+    if here in names and here != state.memory.get("data"):
+        if chosen or here != default:
+            st.session_state["chosen_data"] = here
+    elif chosen in names and chosen != (here or default):
+        state.restart()
+        state.set(data=chosen)
 
 
 def _own_workspace() -> Workspace | None:

@@ -1,7 +1,7 @@
 """Charts that update in place, and sliders that redraw them during a drag."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import streamlit as st
@@ -11,7 +11,7 @@ from metriclab.learners.parameters import Parameter
 from metriclab.threads import single_blas_thread
 from metriclab.ui.server.routes import PreviewChannel
 from metriclab.ui.widgets.components import component
-from metriclab.ui.widgets.state import PageState
+from metriclab.ui.widgets.state import PageState, as_number
 
 Values = dict[str, Any]
 
@@ -23,29 +23,46 @@ class Slider:
     hint: str
     stops: Sequence[float]
     default: float
+    ends_in_all: bool = False  # its last stop reads "all", and has the value None
 
     @classmethod
     def of(cls, parameter: Parameter, default: float) -> "Slider":
         return cls(parameter.name, parameter.title, parameter.hint, parameter.stops, default)
+
+    def offering(self, text: str) -> "Slider":
+        """With a stop for a link's value, if that lies between two."""
+        value = as_number(text, self.stops[0])
+        is_whole = isinstance(self.stops[0], int)
+        if not self.stops[0] < value < self.stops[-1] or (is_whole and value % 1):
+            return self
+        return replace(self, stops=sorted({*self.stops, int(value) if is_whole else value}))
+
+    def meant(self, stop: float) -> float | None:
+        return None if self.ends_in_all and stop == self.stops[-1] else stop
+
+    def text(self, stop: float) -> str:
+        return "all" if self.meant(stop) is None else f"{stop:,g}"
 
 
 class LiveSliders:
     """A page's sliders; there is one set a page. `values` are where they last came to rest."""
 
     def __init__(self, state: PageState, sliders: Sequence[Slider]) -> None:
-        self._sliders = sliders
+        self._sliders = sliders = [s.offering(state.linked.get(s.name, [""])[0]) for s in sliders]
         self._channel = st.session_state.setdefault("preview_channel", PreviewChannel())
         key = f"{state.page}_sliders"
         rested = st.session_state.get(key, {}).get("rested")
         if rested and rested["revision"] > _revision():
             st.session_state["revision"] = rested["revision"]
             state.set(**self._read(rested["places"]))
-        self.values: Values = {s.name: state.number(s.name, s.stops, s.default) for s in sliders}
+            state.drop("step")  # the sliders are those of the last step, so that is shown again
+        stops = {s.name: state.number(s.name, s.stops, s.default) for s in sliders}
+        self.values = self._meant(stops)
         rows = [
             {
                 **vars(slider),
-                "texts": [f"{stop:,g}" for stop in slider.stops],
-                "place": slider.stops.index(self.values[slider.name]),
+                "texts": list(map(slider.text, slider.stops)),
+                "place": slider.stops.index(stops[slider.name]),
             }
             for slider in sliders
         ]
@@ -56,9 +73,13 @@ class LiveSliders:
 
     def on_drag(self, preview: Callable[[Values], Mapping[str, Figure]]) -> None:
         """`preview` gives new figures by chart key. It runs outside the script: no `st` calls."""
-        values, read = self.values, self._read
-        answer = single_blas_thread()(lambda places: to_json(preview(values | read(places))))
-        self._channel.answer = answer
+        values, read, meant = self.values, self._read, self._meant
+        self._channel.answer = single_blas_thread()(
+            lambda places: to_json(preview(values | meant(read(places))))
+        )
+
+    def _meant(self, stops: Values) -> Values:
+        return {s.name: s.meant(stops[s.name]) for s in self._sliders if s.name in stops}
 
     def _read(self, places: Any) -> Values:
         return {
@@ -94,6 +115,18 @@ def chart(
         "pickable": on_pick is not None,
     }
     component("chart")(key=f"chart_{key}", data=data, on_picked_change=picked)
+
+
+def legend(entries: list[dict[str, Any]], note: str, on_toggle: Callable[[str], None]) -> None:
+    """One legend for the plots above it. `on_toggle` gets the name of an entry that is clicked."""
+
+    def toggled() -> None:
+        if name := st.session_state["legend"].get("toggled"):
+            on_toggle(str(name))
+
+    component("legend", '<div class="plot-legend"></div>')(
+        key="legend", data={"entries": entries, "note": note}, on_toggled_change=toggled
+    )
 
 
 def mark_settled() -> None:

@@ -1,23 +1,28 @@
 """What every page is wrapped in."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import streamlit as st
 
 from metriclab.errors import InputError
+from metriclab.explore.examples import Example
 from metriclab.threads import single_blas_thread
+from metriclab.ui.widgets.heading import follow_example
 from metriclab.ui.widgets.live import mark_settled
 from metriclab.ui.widgets.state import PageState
-from metriclab.ui.widgets.text import sentence
+from metriclab.ui.widgets.text import code_span, sentence
 
 
 @contextmanager
-def page(name: str) -> Iterator[PageState]:
+def page(name: str, examples: Sequence[Example] = ()) -> Iterator[PageState]:
     """Gives the page its state. Afterwards the link is written and the numbers count as settled."""
-    state = PageState(name)
+    state, notice = PageState(name), st.empty()
+    follow_example(state, examples)
     with single_blas_thread(), explained():
         yield state
+    if refused := state.refused():
+        notice.warning(f"This link asks for what is not on offer: {code_span('; '.join(refused))}")
     state.write_link()
     mark_settled()
 

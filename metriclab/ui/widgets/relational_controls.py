@@ -1,5 +1,7 @@
 """The sidebar for relational data, and the tab that says which relation helps."""
 
+from typing import Any
+
 import streamlit as st
 
 from metriclab.columns.context import BLOCKS
@@ -7,6 +9,7 @@ from metriclab.data.dataset import RelationalData
 from metriclab.evaluation.diagnostics import relation_table
 from metriclab.explore.before_after import BeforeAfter
 from metriclab.explore.experiment import Experiment
+from metriclab.explore.situations import label_stops, situation_settings, situations
 from metriclab.explore.workspace import Workspace
 from metriclab.model.recipe import PLANS, Recipe
 from metriclab.ui.widgets.controls import (
@@ -15,7 +18,7 @@ from metriclab.ui.widgets.controls import (
     scoring_controls,
     tune_button,
 )
-from metriclab.ui.widgets.live import LiveSliders
+from metriclab.ui.widgets.live import LiveSliders, Slider
 from metriclab.ui.widgets.state import PageState
 
 
@@ -23,13 +26,13 @@ def relational_controls(
     state: PageState, workspace: Workspace, every_method: bool = False
 ) -> tuple[Experiment, LiveSliders]:
     assert isinstance(workspace.data, RelationalData)
-    preset = preset_switch(
-        state,
-        workspace.job,
-        "auto adds context, mined triplets and a prior. paper is MRML as published.",
-    )
-    slider_place, tuning = st.container(), st.container()
-    with st.expander("Columns and scoring"):
+    scored, slider_place, tuning = st.container(), st.container(), st.container()
+    with st.expander("More settings"):
+        preset = preset_switch(
+            state,
+            workspace.job,
+            "auto adds context, mined triplets and a prior. paper is MRML as published.",
+        )
         offered = [*BLOCKS, "rescal"] if preset == "auto" else ["rescal"]
         blocks = state.choices(
             "blocks",
@@ -47,15 +50,48 @@ def relational_controls(
         )
         scoring = scoring_controls(state, preset)
     without = state.several("without", list(workspace.data.relations), ())
+    with scored:
+        scoring |= _situation(state, workspace)
     opening = workspace.experiment(
         preset=preset, blocks=blocks, weighted=weighted, without=without, **scoring
     )
+    labels = []
+    if not (opening.job.ranks_links or workspace.is_unlabelled):
+        stops = label_stops(opening.job)
+        hint = "How many of the known labels it may learn from."
+        labels = [Slider("n_labels", "Number of labels", hint, stops, stops[-1], ends_in_all=True)]
+        # The other sliders' defaults follow the number of labels.
+        count = state.number("n_labels", stops, stops[-1])
+        opening = opening.but(n_labels=labels[0].meant(count))
+    first, *others = parameter_sliders(workspace, opening, every_method)
     with slider_place:
-        sliders = LiveSliders(state, parameter_sliders(workspace, opening, every_method))
+        sliders = LiveSliders(state, [first, *labels, *others])
     experiment = opening.but(**sliders.values)
     with tuning:
         tune_button(state, workspace, experiment, _describe)
     return experiment, sliders
+
+
+def _situation(state: PageState, workspace: Workspace) -> dict[str, Any]:
+    titles = situations(workspace.job)
+    name, groups = next(iter(titles)), None
+    if len(titles) > 1:
+        name = state.choice(
+            st.selectbox,
+            "holdout",
+            "What is scored",
+            list(titles),
+            name,
+            format_func=titles.get,
+            help="Choose what is most like the rows that you want to predict. Whatever is held "
+            "out, labels or links, is hidden from everything that learns.",
+        )
+    if name == "groups":
+        relations = getattr(workspace.data, "relations", {})
+        names = [name for name, relation in relations.items() if not relation.is_trivial]
+        hint = "Rows that this relation joins are held out together."
+        groups = state.choice(st.selectbox, "groups", "Groups of", names, names[0], help=hint)
+    return situation_settings(workspace.job, name, groups)
 
 
 def show_relations(state: PageState, pair: BeforeAfter) -> None:

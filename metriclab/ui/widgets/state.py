@@ -1,6 +1,7 @@
 """A page's settings. Each is declared once, by its widget, and the page's link is derived."""
 
 from collections.abc import Callable, Iterable, Sequence
+from math import isfinite
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -14,23 +15,48 @@ class PageState:
     def __init__(self, page: str) -> None:
         self.page = page
         pages = st.session_state.setdefault("pages", {})
-        if page not in pages:
-            # A link speaks for the page that it opens, and no other.
-            linked = () if st.session_state.get("link_read") else st.query_params
-            pages[page] = {name: st.query_params.get_all(name) for name in linked}, {}
-        st.session_state["link_read"] = True
-        self._texts: dict[str, list[str]] = pages[page][0]
-        self.memory: dict[str, Any] = pages[page][1]  # what the link does not hold
+        is_new = page not in pages
+        self._texts: dict[str, list[str]]
+        self.memory: dict[str, Any]  # what the link does not hold
+        self._texts, self.memory = pages.setdefault(page, ({}, {}))
         self._shown: dict[str, list[str]] = {}
+        self._suggested: dict[str, list[str]] = {}
+        # A link speaks for the page that it opens, and no other.
+        if is_new and not st.session_state.get("link_read"):
+            self.restart(**{name: st.query_params.get_all(name) for name in st.query_params})
+        st.session_state["link_read"] = True
+
+    @property
+    def linked(self) -> dict[str, list[str]]:
+        """What the page was opened with."""
+        return self.memory.get("linked", {})
+
+    def restart(self, **values: Any) -> None:
+        """Forget everything, as if a link with these values had been opened."""
+        self._texts.clear()
+        self.memory.clear()
+        self.set(**values)
+        self.memory.update(linked=dict(self._texts), unchecked=True)
+
+    def suggest(self, **values: Any) -> None:
+        """Other defaults, for this run."""
+        self._suggested |= {name: [str(value)] for name, value in values.items()}
+
+    def text(self, name: str) -> str:
+        return self._texts.get(name, self._suggested.get(name, [""]))[0]
 
     def number(self, name: str, stops: Sequence[T], default: float) -> T:
         """The stop nearest to the stored value."""
-        try:
-            wanted = float(self._texts[name][0])
-        except (KeyError, ValueError):
-            wanted = default
+        wanted = as_number(self.text(name), default)
         value = min(stops, key=lambda stop: abs(stop - wanted))  # type: ignore[operator]
         self._shown[name] = [str(value)]
+        return value
+
+    def whole_number(self, name: str, label: str, default: int, **options: Any) -> int:
+        text = self.text(name)
+        value = int(text) if text.isdecimal() and len(text) < 10 else default
+        self._shown[name] = [str(value)]
+        st.number_input(label, 0, 10**9 - 1, **self._bind(name, value, ()), **options)
         return value
 
     def choice(
@@ -44,7 +70,7 @@ class PageState:
         **options_of_widget: Any,
     ) -> T:
         """One of `options`. A change drops the settings in `resets`; None drops all the others."""
-        stored = self._texts.get(name, [""])[0]
+        stored = self.text(name)
         value = next((option for option in options if str(option) == stored), default)
         self._shown[name] = [str(value)]
         if widget is st.segmented_control:
@@ -74,6 +100,24 @@ class PageState:
             several = value if isinstance(value, list | tuple) else [value]
             self._texts[name] = [str(one) for one in several] or [""]
 
+    def drop(self, *names: str) -> None:
+        for name in names:
+            self._texts.pop(name, None)
+            self.memory.pop(name, None)
+
+    def refused(self) -> list[str]:
+        """The values of a link that the page could not take. They are told once."""
+
+        def meaning(texts: list[str]) -> set[object]:
+            return {as_number(text, text) for text in texts}
+
+        linked = self.linked if self.memory.pop("unchecked", False) else {}
+        return [
+            f"{name}={','.join(texts)} (now {','.join(self._shown[name]) or 'none'})"
+            for name, texts in linked.items()
+            if name in self._shown and meaning(texts) != meaning(self._shown[name])
+        ]
+
     def write_link(self) -> None:
         if self._shown != {name: st.query_params.get_all(name) for name in st.query_params}:
             st.query_params.from_dict(self._shown)
@@ -84,13 +128,18 @@ class PageState:
         def store() -> None:
             if resets is None:
                 self.memory.clear()
-            for dropped in list(self._texts) if resets is None else resets:
-                self._texts.pop(dropped, None)
-                self.memory.pop(dropped, None)
+            self.drop(*(self._texts if resets is None else resets))
             self.set(**{name: st.session_state[key]})
 
         st.session_state[key] = value
         return {"key": key, "on_change": store}
+
+
+def as_number(text: str, otherwise: T) -> float | T:
+    try:
+        return float(text) if isfinite(float(text)) else otherwise
+    except ValueError:
+        return otherwise
 
 
 def forget_pages() -> None:

@@ -20,10 +20,13 @@ function mount(parent, key) {
     for (const { meta, colorscale } of figure.data.filter(trace => trace.meta?.neutral))
       for (const stop of colorscale.filter(stop => stop[1] === meta.neutral))
         stop[1] = style.getPropertyValue("--st-secondary-background-color")
-    figure.layout.font = { color, family: fontFamily }
+    figure.layout.font = { color, family: fontFamily, size: 13 }
     figure.layout.modebar = { bgcolor: "rgba(0,0,0,0)", color: "#8C929B", activecolor: color }
     figure.layout.uirevision = node.view
-    figure.layout.height = node.height
+    // A plot of a fixed shape gives up the height that a narrow window would leave blank.
+    const fitted = node.clientWidth / figure.layout.meta?.aspect + 24
+    figure.layout.height = fitted > 100 ? Math.min(node.height, Math.round(fitted)) : node.height
+    node.style.minHeight = `${figure.layout.height}px`
     node.drawing = true
     await (node.drawn = Plotly.react(node, { ...figure, config: CONFIG }))
     node.drawing = false
@@ -39,7 +42,10 @@ function listen(node) {
   node.on("plotly_selected", event => event?.lassoPoints && report(rows(event.points)))
   node.on("plotly_deselect", () => report([]))
   const resizer = new ResizeObserver(() => {
-    if (node.clientWidth && Math.abs(node.clientWidth - node._fullLayout.width) > 1) Plotly.Plots.resize(node)
+    if (node.clientWidth && Math.abs(node.clientWidth - node._fullLayout.width) > 1) {
+      delete node.figure.layout.width
+      node.draw(node.figure).then(() => node._fullLayout && Plotly.Plots.resize(node))
+    }
   })
   resizer.observe(node)
   return resizer
@@ -52,7 +58,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
   // The main plots grow with the window.
   const growth = !node.isLive ? 1 : Math.max(Math.min(innerHeight / 768, innerWidth / 1366, 1.6), 1)
   node.height = Math.round(data.height * growth)
-  node.style.minHeight = `${node.height}px`
+  node.style.minHeight ||= `${node.height}px`
   node.view = data.view
   node.pick = data.pickable ? value => setTriggerValue("picked", value) : null
   // A rerun that began before the latest slider move must not undo that move's preview.
