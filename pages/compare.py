@@ -15,7 +15,7 @@ from metriclab.ui.widgets.transfer_controls import transfer_controls
 
 VIEWS = {
     "Scores": ("Which method should I use to {}?", Comparison.show_scores),
-    "Before and after": ("Which of two methods does more to {}?", lambda c: c.show_pair(sliders)),
+    "Before and after": ("Which of two methods does more to {}?", Comparison.show_pair),
     "Learning curve": ("How many labels does each method need?", show_curve),
     "Sweep": ("How much does one setting matter?", show_sweep),
     "Heat map": ("How do two settings act together?", show_grid),
@@ -44,5 +44,4 @@ with page("compare") as state:
 
     question, show = VIEWS[view]
     heading.ask(question.format(situation(experiment.job)))
-    header = st.container(horizontal=True, vertical_alignment="bottom")
-    heading.answer(show(Comparison(state, workspace, experiment, header)))
+    heading.answer(show(Comparison(state, workspace, experiment, sliders)))

@@ -65,7 +65,8 @@ def _fit(learner: Any, X: Floats, evidence: Evidence, reuse: Reuse, preset: str)
         target = {"target": tasks.target_name} if "target" in takes else {}
         learner.fit(X[rows], _with_gaps(codes), tasks=names, **target)
     else:
-        rows = evidence.training_rows
+        if len(rows := evidence.training_rows) < 2:
+            raise InputError("This method learns from labels, and has none to learn from here.")
         learner.fit(X[rows], evidence.codes[rows], **extra)
 
 

@@ -41,10 +41,12 @@ def test_a_preview_is_near_the_settled_metric_and_is_not_kept(countries):
     assert preview is not settled and near < far / 2
 
 
-def test_pca_stands_in_until_both_projections_are_ready(countries):
+def test_pca_stands_in_until_a_projection_is_ready(countries):
     workspace, view = Workspace(countries), View("UMAP")
-    assert pair_of(workspace, {}, view, lambda *_: None).projection == "PCA"
-    assert pair_of(workspace, {}, view, lambda points, *_: points[:, :2]).projection == "UMAP"
+    assert pair_of(workspace, {}, view, lambda *_: None).projections == ["PCA"] * 2
+    assert (
+        pair_of(workspace, {}, view, lambda points, *_: points[:, :2]).projections == ["UMAP"] * 2
+    )
 
 
 def test_a_workspace_gives_evaluates_numbers(countries):

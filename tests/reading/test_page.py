@@ -69,7 +69,7 @@ def visitor(home):
 def test_an_upload_is_used_at_once_and_by_its_visitor_alone(visitor, home):
     assert "people.csv" in visitor.in_use
     assert visitor.app.get("page_link")[0].proto.page == "relational"
-    assert "Countries" in Visitor(home).in_use
+    assert "Nouns" in Visitor(home).in_use
 
 
 def test_corrections_apply_and_survive_a_page_switch(visitor, tmp_path):
@@ -114,7 +114,7 @@ def test_a_file_that_is_removed_is_no_longer_in_use(visitor):
     visitor.press("remove calls.csv")
     assert "people.csv" in visitor.in_use and "0 relations" in visitor.in_use
     visitor.press("remove people.csv")
-    assert "Countries" in visitor.in_use and "own_workspace" not in visitor.app.session_state
+    assert "Nouns" in visitor.in_use and "own_workspace" not in visitor.app.session_state
 
 
 def test_corrections_stay_with_their_file_when_another_is_replaced_or_added(visitor):

@@ -35,17 +35,18 @@ def title_of(method: str) -> str:
 
 class Comparison:
     def __init__(
-        self, state: PageState, workspace: Workspace, experiment: Experiment, header: DeltaGenerator
+        self, state: PageState, workspace: Workspace, experiment: Experiment, sliders: LiveSliders
     ) -> None:
-        self.state, self.workspace, self.experiment, self.header = (
-            state,
-            workspace,
-            experiment,
-            header,
-        )
-        self.n_splits = len(experiment.job.held_out)
-        self.baselines = list(experiment.job.baselines)
-        self.learners = [m for m in experiment.job.methods if m not in self.baselines]
+        self.state, self.workspace, self.experiment = state, workspace, experiment
+        self.sliders, job = sliders, experiment.job
+        self.header = st.container(horizontal=True, vertical_alignment="bottom")
+        self.n_splits, self.baselines = len(job.held_out), list(job.baselines)
+        self.learners = [
+            name
+            for name in job.methods
+            if name not in self.baselines
+            and not (job.ranks_links and METHODS[name].learns_from == "labels")
+        ]
 
     def side(self, method: str) -> Experiment:
         return self.experiment.using(method)
@@ -135,7 +136,7 @@ class Comparison:
         waiting = f" Not yet run: {counted(len(chosen) - len(sides), 'slow method')}."
         return advice(scored, n_baselines) + waiting * (len(sides) < len(chosen))
 
-    def show_pair(self, sliders: LiveSliders) -> str:
+    def show_pair(self) -> str:
         job = self.experiment.job
         with self.header:
             methods = [
@@ -143,7 +144,7 @@ class Comparison:
                     st.selectbox,
                     when.lower(),
                     when,
-                    job.methods,
+                    [*self.baselines, *self.learners],
                     default,
                     format_func=title_of,
                     width=210,
@@ -159,7 +160,7 @@ class Comparison:
                 self.state, self.workspace, [self.side(method) for method in methods], pins=False
             )
             if methods[1] == job.default_method:
-                sliders.on_drag(overview.preview)
+                self.sliders.on_drag(overview.preview)
             overview.show_numbers()
             show_details(overview, {})
             return pair_answer(dict(zip(map(title_of, methods), overview.results, strict=True)))
