@@ -68,17 +68,14 @@ def show(state: PageState) -> None:
         r"d^2(x, y) = (x - y)^\top M \, (x - y) \qquad "
         rf"M = \begin{{pmatrix}} {m11:.2f} & {m12:.2f} \\ {m12:.2f} & {m22:.2f} \end{{pmatrix}}"
     )
-    *places, last = numbers.columns(3)
-    for place, title, scored in zip(
-        places, ("Euclidean", "Your M"), (np.eye(2), metric), strict=True
-    ):
+    for title, scored in (("Euclidean", np.eye(2)), ("Your M", metric)):
         accuracies = _accuracies(scored)
-        place.metric(
+        numbers.metric(
             title,
             f"{accuracies.mean():.1%} ± {100 * accuracies.std():.1f}",
             delta_description=f"held-out kNN accuracy, {len(accuracies)} folds",
         )
-    last.metric("Majority class", f"{np.bincount(CODES).max() / len(CODES):.1%}")
+    numbers.metric("Majority class", f"{np.bincount(CODES).max() / len(CODES):.1%}")
 
 
 def _metric(values: Values) -> Floats:

@@ -31,9 +31,10 @@ def show_plots(
 
 def show_formula(latex: str) -> DeltaGenerator:
     """Returns the container for the lesson's numbers, which is dimmed during a drag."""
-    numbers = st.container(key="scores")
-    numbers.latex(rf"\rule[-1em]{{0pt}}{{2.7em}} {latex}")  # a strut, or fractions are clipped
-    return numbers
+    st.container(key="formula").latex(
+        rf"\rule[-1em]{{0pt}}{{2.7em}} {latex}"
+    )  # a strut, or fractions are clipped
+    return st.container(key="scores", horizontal=True)
 
 
 def suggest(*experiments: str) -> None:
