@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 
 def formula(visitor):
-    return visitor.page.locator(".st-key-scores annotation").text_content()
+    return visitor.page.locator(".st-key-formula annotation").text_content()
 
 
 def title(visitor, key):

@@ -29,9 +29,9 @@ class Slider:
     def of(cls, parameter: Parameter, default: float) -> "Slider":
         return cls(parameter.name, parameter.title, parameter.hint, parameter.stops, default)
 
-    def offering(self, text: str) -> "Slider":
+    def offering(self, state: PageState) -> "Slider":
         """With a stop for a link's value, if that lies between two."""
-        value = as_number(text, self.stops[0])
+        value = as_number(state.linked.get(self.name, [""])[0], self.stops[0])
         is_whole = isinstance(self.stops[0], int)
         if not self.stops[0] < value < self.stops[-1] or (is_whole and value % 1):
             return self
@@ -48,7 +48,7 @@ class LiveSliders:
     """A page's sliders; there is one set a page. `values` are where they last came to rest."""
 
     def __init__(self, state: PageState, sliders: Sequence[Slider]) -> None:
-        self._sliders = sliders = [s.offering(state.linked.get(s.name, [""])[0]) for s in sliders]
+        self._sliders = sliders = [s.offering(state) for s in sliders]
         self._channel = st.session_state.setdefault("preview_channel", PreviewChannel())
         key = f"{state.page}_sliders"
         rested = st.session_state.get(key, {}).get("rested")

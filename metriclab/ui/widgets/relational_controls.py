@@ -61,7 +61,7 @@ def relational_controls(
         hint = "How many of the known labels it may learn from."
         labels = [Slider("n_labels", "Number of labels", hint, stops, stops[-1], ends_in_all=True)]
         # The other sliders' defaults follow the number of labels.
-        count = state.number("n_labels", stops, stops[-1])
+        count = state.number("n_labels", labels[0].offering(state).stops, stops[-1])
         opening = opening.but(n_labels=labels[0].meant(count))
     first, *others = parameter_sliders(workspace, opening, every_method)
     with slider_place:
