@@ -26,7 +26,7 @@ CASES = (  # the labels are a count for each class, or a share
     ("chameleon", 0.6),
     ("minesweeper", 0.6),
 )
-HEADER = ("Set", "Labels", "GCN", "GraphSAGE", "MRML, untuned", "MRML, tuned")
+HEADER = ("Set", "Labels", "GCN", "GraphSAGE", "MRML, untuned", "MRML, tuned", "`fit`, untuned")
 
 
 def network_runs(python: Path, data: RelationalData, splits: list[np.ndarray]) -> list[list]:
@@ -47,13 +47,19 @@ def network_runs(python: Path, data: RelationalData, splits: list[np.ndarray]) -
 
 @threadpool_limits.wrap(1)
 def our_run(data: RelationalData, shown: np.ndarray, seed: int, tune: bool) -> tuple[float, float]:
-    """The time is that of `fit`, from the raw features on."""
+    """The time covers all from the raw features to the answers."""
+    split, started = (data.ids[shown], data.ids[~shown]), time.process_time()
+    [result] = metriclab.evaluate(data, "mrml", tune=tune, split=split, seed=seed)
+    return result.accuracy, time.process_time() - started
+
+
+@threadpool_limits.wrap(1)
+def model_seconds(data: RelationalData, shown: np.ndarray) -> float:
+    """`fit` also calibrates the confidence, and trains models for rows that lack context."""
     blanked = replace(data, codes=hide(data.codes, np.flatnonzero(~shown)))
     started = time.process_time()
-    model = metriclab.fit(blanked, tune=tune, seed=seed)
-    seconds = time.process_time() - started
-    answers = model.predict(blanked).set_index("id")["label"]
-    return np.mean(answers[data.ids[~shown]] == data.labels[~shown]), seconds
+    metriclab.fit(blanked, tune=False)
+    return time.process_time() - started
 
 
 def rows(folder: Path) -> Iterator[list[str]]:
@@ -65,6 +71,7 @@ def rows(folder: Path) -> Iterator[list[str]]:
         for tune in (False, True):
             runs.append([our_run(data, shown, seed, tune) for seed, shown in enumerate(splits)])
         cells = [f"{100 * right:.1f} ({seconds:.2f} s)" for right, seconds in np.mean(runs, axis=1)]
+        cells.append(f"{model_seconds(data, splits[0]):.1f} s")
         yield [name, f"{labels:.0%}" if labels < 1 else f"{labels} a class", *cells]
 
 

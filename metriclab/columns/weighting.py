@@ -19,8 +19,8 @@ CONTRAST = 0.75  # 1 would weigh columns as the regression does, and 0 all alike
 FEW_LABELS = 40  # at which the labels' weights count as much as the features' own scale
 NEGLIGIBLE = 0.02  # of the heaviest column's variance
 CHECK_FOLDS = 5
-CHECK_ROWS = 4000
-ENOUGH_CHECKED = 800
+CHECK_ROWS = 1500
+ENOUGH_CHECKED = 600
 
 Mix = tuple[Floats, Floats]  # a weight for each column, and (columns, scores) coefficients
 
