@@ -13,7 +13,7 @@ from scipy import sparse
 
 from metriclab.arrays import Floats, Ints
 
-N_UPDATES = 5
+N_UPDATES = 4
 LEAST_RELEVANCE = 0.02  # a column that says nothing alone may still correct another
 PAIRED_ROWS = 2000
 PAIRED_COLUMNS = 128

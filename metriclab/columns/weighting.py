@@ -14,9 +14,9 @@ from metriclab.neighbours.vote import K, vote
 
 MAX_COLUMNS = 64
 MAX_SCORES = 48
-COLUMNS_OVER_SCORES = 2.0  # in variance
-CONTRAST = 0.75  # 1 would weigh columns as the regression does, and 0 all alike
-FEW_LABELS = 40  # at which the labels' weights count as much as the features' own scale
+COLUMNS_OVER_SCORES = 1.5  # in variance
+CONTRAST = 0.5  # 1 would weigh columns as the regression does, and 0 all alike
+FEW_LABELS = 60  # at which the labels' weights count as much as the features' own scale
 NEGLIGIBLE = 0.02  # of the heaviest column's variance
 CHECK_FOLDS = 5
 CHECK_ROWS = 1500
