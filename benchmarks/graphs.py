@@ -26,7 +26,7 @@ CASES = (  # the labels are a count for each class, or a share
     ("chameleon", 0.6),
     ("minesweeper", 0.6),
 )
-HEADER = ("Set", "Labels", "GCN", "GraphSAGE", "MRML, untuned", "MRML, tuned", "`fit`, untuned")
+HEADER = ("Set", "Labels", "GCN", "GraphSAGE", "MRML, untuned", "MRML, tuned", "`predict`, untuned")
 
 
 def network_runs(python: Path, data: RelationalData, splits: list[np.ndarray]) -> list[list]:
@@ -54,11 +54,11 @@ def our_run(data: RelationalData, shown: np.ndarray, seed: int, tune: bool) -> t
 
 
 @threadpool_limits.wrap(1)
-def model_seconds(data: RelationalData, shown: np.ndarray) -> float:
-    """`fit` also calibrates the confidence, and trains models for rows that lack context."""
+def predict_seconds(data: RelationalData, shown: np.ndarray) -> float:
+    """`predict` also calibrates its confidence, which takes up to ten more fits."""
     blanked = replace(data, codes=hide(data.codes, np.flatnonzero(~shown)))
     started = time.process_time()
-    metriclab.fit(blanked, tune=False)
+    metriclab.predict(blanked, tune=False)
     return time.process_time() - started
 
 
@@ -71,7 +71,7 @@ def rows(folder: Path) -> Iterator[list[str]]:
         for tune in (False, True):
             runs.append([our_run(data, shown, seed, tune) for seed, shown in enumerate(splits)])
         cells = [f"{100 * right:.1f} ({seconds:.2f} s)" for right, seconds in np.mean(runs, axis=1)]
-        cells.append(f"{model_seconds(data, splits[0]):.1f} s")
+        cells.append(f"{predict_seconds(data, splits[0]):.1f} s")
         yield [name, f"{labels:.0%}" if labels < 1 else f"{labels} a class", *cells]
 
 
