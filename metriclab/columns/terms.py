@@ -1,15 +1,18 @@
 """Four kinds of column, each read as a matrix of terms: a number, a value or a word."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.preprocessing import normalize
 
-from metriclab.arrays import Floats
+from metriclab.arrays import Floats, Texts
 from metriclab.columns.table import Matrix, Table, stored
 from metriclab.data.report import MANY_VALUES
 
@@ -78,19 +81,22 @@ class Words:
 
     @classmethod
     def fit(cls, table: Table, column: str) -> Self:
-        texts = _as_text(table.column(column)).dropna().unique()
-        counter = _word_counter(min_df=2, max_features=MAX_WORDS)
+        texts = (
+            _as_text(table.column(column)).cat.remove_unused_categories().cat.categories.tolist()
+        )
         try:
-            counts = counter.fit_transform(texts)
-        except ValueError:  # no word repeats
+            counts, words = _count_words(texts)
+        except ValueError:  # there is no word
             return cls(column, [], np.empty(0))
-        words = counter.get_feature_names_out().tolist()
-        return cls(column, words, TfidfTransformer().fit(counts).idf_)
+        kept = np.flatnonzero(np.bincount(counts.indices, minlength=len(words)) > 1)
+        kept = np.sort(kept[np.argsort(-counts.sum(axis=0)[kept], kind="stable")[:MAX_WORDS]])
+        rarities = TfidfTransformer().fit(counts).idf_
+        return cls(column, words[kept].tolist(), rarities[kept])
 
     def read(self, table: Table) -> Matrix:
-        texts = _as_text(table.column(self.column)).astype(object).fillna("")
-        counts = _word_counter(vocabulary=self.names).transform(texts)
-        return _tf_idf(sparse.csr_array(counts), self.rarities)
+        column = _as_text(table.column(self.column)).cat.remove_unused_categories().cat
+        counts, _ = _count_words([*column.categories.tolist(), ""], self.names)
+        return _tf_idf(counts[column.codes.to_numpy()], self.rarities)  # a gap's code is −1
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,8 +138,18 @@ def is_free_text(column: pd.Series) -> bool:
     return bool(is_varied and texts.str.contains(r"\S[\s,;|]+\S").mean() > 0.25)
 
 
-def _word_counter(**options: object) -> CountVectorizer:
-    return CountVectorizer(strip_accents="unicode", stop_words="english", dtype=float, **options)
+def _count_words(
+    texts: Sequence[str], vocabulary: list[str] | None = None
+) -> tuple[sparse.csr_array, Texts]:
+    """Counts by text and word, and the words. Arrow cuts the texts at their spaces, so that the
+    slower counter sees each distinct piece once."""
+    split = pc.ascii_split_whitespace(pa.array(texts, pa.large_string()))
+    pieces = split.values.dictionary_encode()
+    cells = np.ones(len(pieces)), pieces.indices.to_numpy(), split.offsets.to_numpy()
+    uses = sparse.csr_array(cells, (len(texts), len(pieces.dictionary)))
+    counter = CountVectorizer(strip_accents="unicode", stop_words="english", vocabulary=vocabulary)
+    counts = uses @ sparse.csr_array(counter.fit_transform(pieces.dictionary.to_pylist()))
+    return counts.sorted_indices(), counter.get_feature_names_out()
 
 
 def _counts(table: Table, columns: list[str]) -> sparse.csr_array:
