@@ -33,6 +33,7 @@ from metriclab.neighbours.vote import Ballot
 from metriclab.threads import single_blas_thread
 
 EXEMPLAR_KS = (1, 3, 7)
+FEW_EXEMPLARS, MANY_EXEMPLARS = 100, 1000
 OWN_CALIBRATION = 200  # checked rows, below which a task shares the calibration of all tasks
 MAX_TUNED_TASKS = 3
 MAX_GROUP_SUBSTITUTES = 2
@@ -172,21 +173,29 @@ class _Check:
 
     def __init__(self, folds: Iterable[Validation], recipe: Recipe, with_exemplars: bool) -> None:
         self.by_rows: list[tuple[Floats, Bools]] = []
-        by_exemplars: dict[int, list[tuple[Floats, Bools]]] = {k: [] for k in EXEMPLAR_KS}
+        by_exemplars: dict[tuple[int, int], list[tuple[Floats, Bools]]] = {}
         for evidence, rows, truth in folds:
             try:
                 embedding = _train(evidence, recipe)
             except InputError:  # too few labels are left to learn from
                 continue
             self.by_rows.append(_marked(embedding.classify(rows), truth))
-            if with_exemplars and len((means := _exemplars(embedding)).codes):
-                points = embedding.points(rows)
-                for k, answers in by_exemplars.items():
-                    answers.append(_marked(means.classify(points, k), truth))
+            is_large = len(evidence.training_rows) > 5 * FEW_EXEMPLARS
+            for budget in (FEW_EXEMPLARS, MANY_EXEMPLARS)[: with_exemplars * (1 + is_large)]:
+                means, points = _exemplars(embedding, budget), embedding.points(rows)
+                for k in EXEMPLAR_KS if len(means.codes) else ():
+                    answers = _marked(means.classify(points, k), truth)
+                    by_exemplars.setdefault((budget, k), []).append(answers)
         self.of_rows = _calibration(self.by_rows)
-        fitted = {k: _calibration(answers) for k, answers in by_exemplars.items()}
-        self.exemplar_k = max(fitted, key=lambda k: fitted[k].accuracy or 0)
-        self.of_exemplars = fitted[self.exemplar_k]
+
+        def merit(choice: tuple[int, int]) -> float:
+            """Many must gain a point, since they make a larger file that tells more of the data."""
+            right = np.hstack([answers[1] for answers in by_exemplars[choice]])
+            return right.mean() - 0.01 * (choice[0] == MANY_EXEMPLARS)
+
+        best = max(by_exemplars, key=merit, default=(FEW_EXEMPLARS, 1))
+        self.n_exemplars, self.exemplar_k = best
+        self.of_exemplars = _calibration(by_exemplars.get(best, []))
 
 
 def _kind(case: Evidence) -> object:
@@ -215,12 +224,12 @@ def _calibration(answers: Sequence[tuple[Floats, Bools]]) -> Calibration:
     return Calibration.fit(np.vstack([a[0] for a in answers]), np.hstack([a[1] for a in answers]))
 
 
-def _exemplars(embedding: Embedding, main: Embedding | None = None) -> Exemplars:
+def _exemplars(embedding: Embedding, budget: int, main: Embedding | None = None) -> Exemplars:
     evidence = embedding.evidence
     rows = evidence.training_rows
     rows = (rows if len(rows) else np.argsort(evidence.keys))[: exemplars.MAX_ROWS]
     anchors = main.points(rows) if main and not evidence.tasks else None
-    return Exemplars.of(embedding.points(rows), evidence.codes[rows].clip(0), anchors)
+    return Exemplars.of(embedding.points(rows), evidence.codes[rows].clip(0), budget, anchors)
 
 
 def _with_vote(embedding: Embedding) -> Model:
@@ -233,5 +242,6 @@ def _with_check(
 ) -> Model:
     if not (model.n_labels or main):
         return model
-    means = replace(_exemplars(embedding, main), k=check.exemplar_k, calibration=check.of_exemplars)
+    means = _exemplars(embedding, check.n_exemplars, main)
+    means = replace(means, k=check.exemplar_k, calibration=check.of_exemplars)
     return replace(model, calibration=check.of_rows, exemplars=means)

@@ -24,8 +24,10 @@ class Exemplars:
     bridge: Floats | None = None
 
     @classmethod
-    def of(cls, points: Floats, codes: Ints, in_main_space: Floats | None = None) -> "Exemplars":
-        averaging, classes = gather(points, codes)
+    def of(
+        cls, points: Floats, codes: Ints, budget: int, in_main_space: Floats | None = None
+    ) -> "Exemplars":
+        averaging, classes = gather(points, codes, budget)
         means = averaging @ points
         if in_main_space is None or not len(classes):
             return cls(means, classes)

@@ -6,18 +6,18 @@ from scipy import sparse
 from metriclab.arrays import Floats, Ints
 
 MIN_MEMBERS = 3
-BUDGET = 100  # prototypes, or four for each class if that is more
 
 
-def gather(points: Floats, codes: Ints) -> tuple[sparse.csr_array, Ints]:
+def gather(points: Floats, codes: Ints, budget: int) -> tuple[sparse.csr_array, Ints]:
     """A matrix that averages nearby rows of one class, and the class of each mean.
 
-    The groups are about equally large, so that they vote in the classes' proportions. A class of
-    one row has none, since its mean would be that row.
+    There are about `budget` groups, or four for each class if that is more. They are about equally
+    large, so that they vote in the classes' proportions. A class of one row has none, since its
+    mean would be that row.
     """
     order = np.argsort(codes, kind="stable")
     classes = np.split(order, np.flatnonzero(np.diff(codes[order])) + 1)
-    size = max(len(codes) / max(BUDGET, 4 * len(classes)), MIN_MEMBERS)
+    size = max(len(codes) / max(budget, 4 * len(classes)), MIN_MEMBERS)
     groups = [
         group
         for members in classes
@@ -35,7 +35,10 @@ def _divide(points: Floats, rows: Ints, count: int) -> list[Ints]:
     if count == 1:
         return [rows]
     sample = points[rows[:500]] - points[rows[:500]].mean(axis=0)
-    axis = np.linalg.eigh(sample.T @ sample).eigenvectors[:, -1]
+    axis = sample[np.vecdot(sample, sample).argmax()]
+    for _ in range(3):
+        axis = sample @ axis @ sample
+        axis /= np.abs(axis).max() or 1
     rows, half = rows[np.argsort(points[rows] @ axis, kind="stable")], count // 2
     cut = len(rows) * half // count
     return _divide(points, rows[:cut], half) + _divide(points, rows[cut:], count - half)
