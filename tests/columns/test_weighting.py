@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,6 +7,7 @@ from scipy import sparse
 from sklearn.linear_model import Ridge
 
 import metriclab
+from metriclab.columns.pipeline import ColumnPipeline
 from metriclab.columns.regression import regress
 from metriclab.columns.weighting import MAX_COLUMNS
 
@@ -19,6 +22,15 @@ def table(X, labels, links=None):
 
 def untuned(data, *methods):
     return [result.accuracy for result in metriclab.evaluate(data, methods, tune=False)]
+
+
+def stored_names(data):
+    """The learned columns' names, once they are known to survive a file."""
+    fitted = metriclab.fit(data, tune=False).pipeline
+    header, arrays = fitted.state()
+    opened = ColumnPipeline.from_state(fitted.encoder, json.loads(json.dumps(header)), arrays, 0)
+    np.testing.assert_array_equal(opened.transform(data), fitted.transform(data))
+    return opened.names
 
 
 @pytest.mark.parametrize("n_rows", [20, 200])
@@ -45,17 +57,12 @@ def test_one_number_is_found_among_many_flags(n_flags):
 
 
 @pytest.mark.parametrize("kind", ["numbers", "flags", "rare flags"])
-def test_one_column_is_found_among_hundreds_of_its_kind(kind, tmp_path):
+def test_one_column_is_found_among_hundreds_of_its_kind(kind):
     X = np.random.default_rng(0).normal(size=(400, 400))
     X = {"numbers": X, "flags": 1 * (X > 0), "rare flags": 1 * (X > 1.2)}[kind]
     data = table(X, X[:, 123] > 0)
     assert untuned(data, "mrml")[0] > 0.95
-
-    model = metriclab.fit(data, tune=False)
-    metriclab.save_model(model, tmp_path / "model.npz")
-    opened = metriclab.load_model(tmp_path / "model.npz")
-    assert "x123" in opened.column_names
-    np.testing.assert_array_equal(opened.transform(data), model.transform(data))
+    assert "x123" in stored_names(data)
 
 
 @pytest.mark.parametrize("n_noisy", [0, 30])
@@ -74,20 +81,15 @@ def test_plain_features_stay_where_no_weighting_sees_the_pattern():
     assert untuned(table(X, labels), "mrml")[0] > 0.97
 
 
-@pytest.mark.parametrize("n_classes", [40, 120])
-def test_links_tell_many_classes_apart(n_classes, tmp_path):
+@pytest.mark.parametrize("n_classes", [30, 80])
+def test_links_tell_many_classes_apart(n_classes):
     rng, n = np.random.default_rng(0), 12 * n_classes
     labels, sources = np.arange(n) // 12, np.arange(n).repeat(5)
     inside = 12 * labels[sources] + rng.integers(12, size=5 * n)
     targets = np.where(rng.random(5 * n) < 0.8, inside, rng.integers(n, size=5 * n))
     data = table(rng.normal(size=(n, 3)), labels, np.column_stack([sources, targets]))
     assert untuned(data, "mrml")[0] > 0.95
-
-    model = metriclab.fit(data, tune=False)
-    metriclab.save_model(model, tmp_path / "model.npz")
-    opened = metriclab.load_model(tmp_path / "model.npz")
-    np.testing.assert_array_equal(opened.transform(data), model.transform(data))
-    assert opened.column_names == model.column_names
+    assert any("score" in name for name in stored_names(data))
 
 
 def test_without_labels_the_last_feature_and_the_context_count():

@@ -1,9 +1,12 @@
 import numpy as np
 import pytest
 
+import metriclab
 from metriclab.constraints.teachers import guess_classes
 from metriclab.constraints.triplets import GUESSES, draw_triplets
 from metriclab.data.labels import hide
+from metriclab.evaluation.request import job_of
+from metriclab.evaluation.scoring import score
 from metriclab.neighbours.vote import vote
 
 
@@ -37,3 +40,10 @@ def test_guessed_triplets_count_towards_alpha_and_extend(teaching):
     assert len(anchor) == 1500 and (anchor == near).all() and (anchor != far).all()
     totals = np.bincount(large.origins - GUESSES, large.weights(0.5))
     assert totals == pytest.approx([0.35, 0.5, 0.05, 0.05, 0.05])
+
+
+def test_links_teach_the_metric_for_new_nouns():
+    job = job_of(metriclab.load_sample("nouns"), kept_splits=3).but(n_labels=24, holdout="entities")
+    recipes = [job.recipe("euclidean"), job.recipe(alpha=0), job.recipe()]
+    plain, alone, taught = score(job, recipes, skip=len(job.held_out) - 3)
+    assert taught.accuracy > max(plain.accuracy, alone.accuracy) + 0.1
