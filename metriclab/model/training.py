@@ -37,9 +37,7 @@ def train(evidence: Evidence, recipe: Recipe, start: Embedding | None = None) ->
         learner = recipe.method.build(recipe.values(facts), facts, recipe.preset, recipe.seed)
         earlier = start.model.learner if start else None
         order = None if evidence.tasks else evidence.order  # which only relations need
-        reuse = Reuse(
-            evidence.memo(recipe.plan, lambda: Memo(4)), evidence.tasks, earlier, order
-        )
+        reuse = Reuse(evidence.memo(recipe.plan, lambda: Memo(4)), evidence.tasks, earlier, order)
         started = time.perf_counter()
         _fit(learner, columns.values, evidence, reuse, recipe.preset)
         seconds = time.perf_counter() - started
