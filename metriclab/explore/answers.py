@@ -35,7 +35,7 @@ def situation(job: Job) -> str:
     rows = "held-out rows"
     if groups or holdout == "entities":
         rows = "rows of whole new groups" if groups else "new rows without links"
-    elif job.scored.startswith("rows like the blanks"):
+    elif job.is_scored and job.scored.startswith("rows like the blanks"):
         rows = "rows like the blank ones"
     return f"classify {rows}" + (f", given {job.n_labels:,} labels" if job.n_labels else "")
 
