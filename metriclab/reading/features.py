@@ -10,11 +10,12 @@ from metriclab.data.report import MANY_VALUES
 from metriclab.phrases import listing
 from metriclab.reading import limits
 from metriclab.reading.categories import read_categories
-from metriclab.reading.lists import list_kind, read_vectors
-from metriclab.reading.numbers import NumberReader, holds_numbers
+from metriclab.reading.content import are_numbers, content
+from metriclab.reading.lists import read_vectors
+from metriclab.reading.numbers import NumberReader
 from metriclab.reading.options import FEATURE_ROLES, Options
 from metriclab.reading.table import Roles, Table, without_blanks
-from metriclab.reading.times import date_order, read_times, time_kind
+from metriclab.reading.times import date_order, read_times
 
 Columns = dict[str, Any]  # float arrays, Categoricals and arrays of str, by name
 
@@ -46,7 +47,7 @@ class FeatureReader:
         table, told = self._table, dict[str, list[str]]()
         for column, how in self.kinds.items():
             is_typed = how["kind"] == "category" and column in table.words
-            kind = "typed text" if is_typed and holds_numbers(table.sample(column)) else how["kind"]
+            kind = "typed text" if is_typed and are_numbers(table, column) else how["kind"]
             told.setdefault(kind, []).append(column)
         sentences = (
             _TOLD[k].format(origin=table.origin, columns=listing(told[k]))
@@ -75,8 +76,8 @@ class FeatureReader:
                 how["kind"] = None if np.isnan(values).all() else "number"
                 return {column: values}
         if kind in (None, "number"):
-            is_vector = list_kind(table, column) == "vector" or table.is_vector(column)
-            kind = "vector" if is_vector else time_kind(table.sample(column)) or "category"
+            kind = "vector" if table.is_vector(column) else content(table, column)
+            kind = kind if kind in _TOLD else "category"
         how["kind"] = kind
         if kind == "vector":
             vectors = read_vectors(table, column, earlier.get("width"))

@@ -1,5 +1,6 @@
 """Open whatever `load` is given: paths, archives, uploads and objects in memory."""
 
+import bz2
 import gzip
 import io
 import os
@@ -32,7 +33,7 @@ _NOT_DATA = re.compile(
     r"[^/]*txt$)",
     re.IGNORECASE,
 )
-_TARS = (".tar", ".tgz", ".tar.gz")
+_UNPACKERS: dict[str, Any] = {".gz": gzip.open, ".tgz": gzip.open, ".bz2": bz2.open}
 
 
 @dataclass(frozen=True)
@@ -138,11 +139,12 @@ def _read_file(
 ) -> list[Table]:
     content, (stem, suffix) = file.content, _stem_and_suffix(file.name)
     try:
-        if file.name.lower().endswith((".gz", ".tgz")):
-            with gzip.GzipFile(fileobj=io.BytesIO(content)) as stream:
-                allowance.spend(stream.seek(allowance.left + 1))  # measures without keeping
-            content = gzip.decompress(content)
-        if suffix in (".zip", *_TARS):
+        if unpack := _UNPACKERS.get(PurePosixPath(file.name).suffix.lower()):
+            stream = unpack(io.BytesIO(content))
+            allowance.spend(stream.seek(allowance.left + 1))  # measures without keeping
+            stream.seek(0)
+            content = stream.read()
+        if suffix in (".zip", ".tar", ".tgz"):
             return list(_read_archive(File(file.name, content), allowance, options))
         arguments = content, suffix, name or stem, file.name, options, allowance, log
         tables = read_format(*arguments) if content or suffix not in SUFFIXES else []
@@ -206,12 +208,15 @@ def _is_log(name: str, others: Mapping[str, Any] | list[str]) -> bool:
 
 
 def _stem_and_suffix(name: str) -> tuple[str, str]:
-    path = PurePosixPath(re.sub(r"(?i)\.gz$", "", name))
+    path = PurePosixPath(re.sub(r"(?i)\.(gz|bz2)$", "", name))
     suffix = path.suffix.lower()
+    if path.stem == "out" and suffix not in SUFFIXES:  # KONECT's out.dolphins
+        return suffix[1:] or path.stem, suffix
     # In cora.edges and cora.node_labels, the ending is what tells the files apart.
     is_telling = suffix in (".nodes", ".labels", ".node_labels")
     return f"{path.stem} {suffix[1:]}" if is_telling else path.stem, suffix
 
 
 def _is_data(name: str) -> bool:
-    return _stem_and_suffix(name)[1] in SUFFIXES and not _NOT_DATA.match(name.removeprefix("./"))
+    is_known = _stem_and_suffix(name)[1] in SUFFIXES or PurePosixPath(name).stem == "out"
+    return is_known and not _NOT_DATA.match(name.removeprefix("./"))

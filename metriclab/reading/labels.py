@@ -11,7 +11,8 @@ from metriclab.data.labels import UNKNOWN
 from metriclab.errors import InputError
 from metriclab.phrases import quoted
 from metriclab.reading.categories import Categories, binned, choose_bins, read_categories
-from metriclab.reading.numbers import NumberReader, holds_numbers
+from metriclab.reading.content import are_numbers
+from metriclab.reading.numbers import NumberReader
 from metriclab.reading.schema import names
 from metriclab.reading.schema.schema import Schema
 from metriclab.reading.table import Table
@@ -50,9 +51,9 @@ def read_labels(
 def _lookup_texts(lookup: Table, key: str) -> dict[str, str]:
     """Each key's text: from the column called name, else from the first of distinct words."""
     keys = lookup.text(key).to_pylist()
-    words = [c for c in lookup.columns if c != key and not holds_numbers(lookup.sample(c))]
+    words = [c for c in lookup.columns if c != key and not are_numbers(lookup, c)]
     named = [c for c in words if names.NAME.search(c)]
-    if holds_numbers(lookup.sample(key)) or named:
+    if are_numbers(lookup, key) or named:
         words = named + [column for column in words if lookup.is_distinct(column)]
     else:
         words = [c for c in words if len(lookup.columns) == 2 and lookup.is_distinct(c)]

@@ -49,6 +49,12 @@ def holds_numbers(cells: pa.ChunkedArray) -> bool:
     return bool((point & comma).mean() < 0.5)
 
 
+def has_words(values: pa.Array) -> bool:
+    """Whether any is neither a number nor a gap."""
+    point, comma = _words_by_mark(pa.chunked_array([values]))
+    return bool((point & comma).any())
+
+
 class NumberReader:
     """Reads one table's columns. They share a convention, so one can settle another's 1,234."""
 

@@ -1,7 +1,7 @@
 """A table as read from any format, before its columns have roles."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
@@ -14,7 +14,8 @@ from metriclab.arrays import Bools, Ints
 Roles = dict[str, str]  # by column
 References = dict[str, tuple[str, str]]  # by column: the table and column that it refers to
 
-_PADDING = " \t\r\n\0\u00a0\u202f\u3000\u200b\ufeff"
+WHOLE = r"^-?\d{1,18}$"
+_PADDING = " \t\r\n\0\x1a\u00a0\u202f\u3000\u200b\ufeff"
 _SAMPLE_ROWS = 2_000
 
 
@@ -42,6 +43,9 @@ class Table:
     matrix_height: int | None = None  # set if the cells are row positions, not ids
     nodes: pa.ChunkedArray | None = None  # the ids that links are among, also those without any
     unknown_ids: str = "refuse"
+    # Worked out when first needed:
+    contents: dict[str, str] = field(default_factory=dict, init=False)
+    _distinct: dict[str, pa.Array] = field(default_factory=dict, init=False)
 
     @classmethod
     def unread(cls, origin: str, why: str) -> Self:
@@ -83,6 +87,11 @@ class Table:
     def is_vector(self, column: str) -> bool:
         return bool(pa.types.is_list(self.columns[column].type))
 
+    def without_first(self, count: int) -> Self:
+        columns = {column: cells[count:] for column, cells in self.columns.items()}
+        typed = {column: mask[count:] for column, mask in self.typed.items()}
+        return replace(self, columns=columns, row_numbers=self.row_numbers[count:], typed=typed)
+
     def where(self, row: int) -> str:
         """The file and row, to start a message with."""
         for part in self.parts:
@@ -90,10 +99,6 @@ class Table:
                 return part.where(row)
             row -= len(part)
         return f"{self.origin}, row {self.row_numbers[row]}"
-
-    @cached_property
-    def _distinct(self) -> dict[str, pa.Array]:
-        return {}
 
 
 def column_with(roles: Roles, role: str) -> str | None:

@@ -35,7 +35,7 @@ def ring(header, form):
 
 LINKS = {
     "SNAP": {
-        "g.txt": "# Directed graph, saved: today\n# FromNodeId\tToNodeId\n" + ring("", "{}\t{}")
+        "g.txt": "# Undirected graph, saved: today\n# FromNodeId\tToNodeId\n" + ring("", "{}\t{}")
     },
     "remarks with commas": {"g.edges": "% sym, unweighted\n" + RING},
     "a line of counts": {"g.txt": "24 24\n" + RING},

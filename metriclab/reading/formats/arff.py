@@ -15,6 +15,9 @@ _ATTRIBUTE = r"""(?im)^([ \t]*@attribute)\s+('[^']*'|"[^"]*"|[^\s{]+)\s*"""
 
 
 def read_arff(text: str, name: str, origin: str) -> Table:
+    if "%" in text:  # the library knows only comments that start a line
+        text = re.sub(r"""('(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*")|(?<!\S)%.*""", r"\1", text)
+    text = re.sub(rf"{_ATTRIBUTE}(numeric|real|integer)\b.*", r"\1 \2 numeric", text)  # ranges
     text = re.sub(_ATTRIBUTE, r"\1 \2 ", text)
     text = re.sub(rf"{_ATTRIBUTE}date\b.*", r"\1 \2 string", text)  # the library has no dates
     width = len(re.findall(_ATTRIBUTE, text))
@@ -28,5 +31,5 @@ def read_arff(text: str, name: str, origin: str) -> Table:
         ) from error
     kinds = dict(file["attributes"])
     frame = pd.DataFrame(file["data"], columns=list(kinds)).infer_objects()
-    words = [title for title, kind in kinds.items() if kind not in ("NUMERIC", "REAL", "INTEGER")]
+    words = [title for title, kind in kinds.items() if kind != "NUMERIC"]
     return read_frame(frame, name, origin, words)

@@ -98,6 +98,9 @@ def _separator(content: bytes, suffix: str) -> str:
     marks = [mark for mark in ",;\t|" if mark in sample]
     if spaces_too and marks and not any(mark in lines[0] + lines[-1] for mark in marks):
         marks = []  # they belong to a few cells
+    # One column may hold words with spaces between them, but hardly numbers in equal rows.
+    is_aligned = len({len(line.split()) for line in lines}) == 1
+    spaces_too |= is_aligned and bool(re.match(r" *(-?[\d.]+ +){2}\S", lines[-1] if lines else ""))
     separators = marks or [" "] * spaces_too or [","]
     if len(separators) == 1:
         return separators[0]

@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 
 from metriclab.reading.formats import matrices, sqlite
-from metriclab.reading.formats.delimited import as_utf8_text, read_delimited
+from metriclab.reading.formats.delimited import as_utf8_text
 from metriclab.reading.formats.frames import read_parquet
-from metriclab.reading.formats.published import read_linqs, with_neo4j_header
+from metriclab.reading.formats.published import KONECT, LINQS, read_text
 from metriclab.reading.limits import MAX_GRAPH_BYTES, UnpackingAllowance, check_limit
 from metriclab.reading.options import Options
 from metriclab.reading.table import Table
@@ -15,13 +15,12 @@ _DELIMITED = (
     *(".csv", ".tsv", ".tab", ".txt", ".data", ".dat"),
     *(".edges", ".edgelist", ".nodes", ".labels", ".node_labels", ".triples"),
 )
-_LINQS = (".content", ".cites")
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _PAJEK = (".net", ".paj", ".pajek", ".clu", ".vec")
 _GRAPHS = (".graphml", ".gexf", ".gml", *_PAJEK)
 _PARQUET = (".parquet", ".pq")
 SUFFIXES = (
-    *(*_DELIMITED, *_LINQS, *_WORKBOOKS, *_GRAPHS, *_PARQUET),
+    *(*_DELIMITED, *LINQS, *_WORKBOOKS, *_GRAPHS, *_PARQUET),
     *(".sqlite", ".sqlite3", ".db", ".arff", ".mtx", ".npy", ".npz"),
 )
 FORMAT_NAMES = (
@@ -60,10 +59,9 @@ def read_format(
         from metriclab.reading.formats.arff import read_arff
 
         return [read_arff(as_utf8_text(content, origin, options.encoding), name, origin)]
-    if suffix in _LINQS:
-        return [read_linqs(content, suffix, name, origin, options)]
-    if suffix in (*_DELIMITED, "") or options.for_table("separator", name, origin):
-        return [with_neo4j_header(read_delimited(content, suffix, name, origin, options))]
+    is_text = suffix in (*_DELIMITED, *LINQS, "") or KONECT.match(content)
+    if is_text or options.for_table("separator", name, origin):
+        return [read_text(content, suffix, name, origin, options)]
     return None
 
 

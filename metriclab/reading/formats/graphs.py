@@ -18,6 +18,7 @@ from metriclab.reading.table import Table
 Rows = list[dict[str, Any]]
 
 _TYPES = {"boolean", "int", "integer", "long", "float", "double", "string"}
+_GML_REAL = re.compile(r'(?i)"[^"]*"|(?<=\s)([+-]?(?:\d+e[+-]?\d+|inf)|nan)(?=[\s\]])')
 
 
 def read_xml_graph(content: bytes, name: str, origin: str) -> list[Table]:
@@ -41,6 +42,7 @@ def read_gml(text: str, name: str, origin: str) -> list[Table]:
     """GML's `label` names a node if every node has its own; if not, it is a class."""
     # Other programs write repeated edges without declaring a multigraph, as NetworkX demands.
     text = re.sub(r"\bgraph\s*\[", "graph [ multigraph 1 ", text, count=1)
+    text = _GML_REAL.sub(lambda m: m[0] if m[1] is None else _as_gml_real(m[1]), text)
     graph = nx.parse_gml(text.encode("ascii", "xmlcharrefreplace").decode(), label=None)
     names = nx.get_node_attributes(graph, "label")
     if len(set(names.values())) == len(graph):
@@ -108,6 +110,11 @@ def graph_tables(
     return tables
 
 
+def _as_gml_real(number: str) -> str:
+    """NetworkX fails on igraph's Inf, and reads 1e-05 as 1."""
+    return number.upper().replace("E", ".0E")
+
+
 def _second_mode(graph: nx.Graph) -> tuple[str, set[Any]]:
     """The attribute that marks groups, and those nodes. igraph marks them with a true `type`."""
     marked = {node for node, side in graph.nodes(data="type") if side is True}
@@ -132,6 +139,7 @@ def _simplify(root: ElementTree.Element, is_gexf: bool) -> None:
     for element in root.iter():
         if element.tag.rpartition("}")[0] == own.removesuffix("}"):
             element.tag = f"{{{space}}}{element.tag.removeprefix(own)}"
+        element.text = element.text and element.text.strip()
         if is_gexf:
             for time in ("start", "end"):
                 element.attrib.pop(time, None)

@@ -14,6 +14,7 @@ from metriclab.reading.formats.header import is_header
 from metriclab.reading.table import Table, is_filled, tidy
 
 _ROWS_SEARCHED = 50
+_MOST_LENGTHS = 3
 _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt):?", re.IGNORECASE)
 
 
@@ -69,6 +70,8 @@ def table_from_grid(
         below = [_select(cells, rows[top + 1 : end]) for cells in columns.values()]
         has_header = is_header(list(header.values()), below)
     rows = rows[top + has_header : end]
+    if not has_header and header_row is None and len(np.unique(lengths[rows])) > _MOST_LENGTHS:
+        return Table.unread(origin, "has no header and rows of many lengths, so it is no table")
     if not has_header:
         header = dict.fromkeys(header, "")
         notes += (f"{origin} has no header row, so its columns are numbered.",)

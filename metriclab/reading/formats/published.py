@@ -1,4 +1,4 @@
-"""Delimited files whose convention says what each column is: LINQS, Neo4j and TU Dortmund."""
+"""Delimited files whose publisher's convention says what they hold."""
 
 import re
 from dataclasses import replace
@@ -10,6 +10,12 @@ from metriclab.reading.ids import row_ids
 from metriclab.reading.options import Options
 from metriclab.reading.table import Table, column_with
 
+LINQS = (".content", ".cites")
+KONECT = re.compile(rb"% (sym|asym|bip) ")
+_SNAP = re.compile(r"^# (\w+) graph")
+_DIRECTIONS = {"directed": True, "undirected": False}
+_ORANGE_TYPES = {"c", "continuous", "d", "discrete"}
+_ORANGE_ROLES = {"class": "label"} | dict.fromkeys(("meta", "m", "ignore", "i", "weight"), "ignore")
 _NEO4J_TITLE = re.compile(
     r"(?P<name>.*?):(?P<type>\w+)(?P<space>\([^)]*\))?(?P<list>\[\])?(\{.*\})?"
 )
@@ -24,7 +30,47 @@ _NEO4J_ROLES = {
 _TU_NODE_FILES = {"node_labels": "label", "graph_indicator": "relation", "node_attributes": None}
 
 
-def read_linqs(content: bytes, suffix: str, name: str, origin: str, options: Options) -> Table:
+def read_text(content: bytes, suffix: str, name: str, origin: str, options: Options) -> Table:
+    if suffix in LINQS:
+        return _read_linqs(content, suffix, name, origin, options)
+    if konect := KONECT.match(content):
+        table = read_delimited(content, suffix, name, origin, replace(options, separator=" "), 0)
+        ends = ("id", "group") if konect[1] == b"bip" else ("source", "target")
+        roles = dict(zip(table.columns, ends, strict=False))
+        return replace(table, roles=roles, directed=konect[1] == b"asym")
+    if suffix == ".dat" and re.match(rb"\d+::", content):  # MovieLens
+        content, suffix = content.replace(b"::", b"\t"), ".tsv"
+    table = read_delimited(content, suffix, name, origin, options)
+    table = _with_orange_header(_with_neo4j_header(table))
+    # SNAP states the direction in its first line, and Gephi in a column.
+    kinds = table.named("type") if table.named("source") else None
+    told = (
+        table.distinct(kinds)[:3].to_pylist()
+        if kinds
+        else _SNAP.findall(content[:20].decode("latin-1"))
+    )
+    directed = _DIRECTIONS.get(str(told[0]).lower()) if len(told) == 1 else None
+    return table if directed is None else replace(table, directed=directed)
+
+
+def _with_orange_header(table: Table) -> Table:
+    """Below the titles, Orange writes a row of types and a row of roles."""
+    if table.separator != "\t" or not table.has_header or len(table) < 3:
+        return table
+    # A row of roles that is all blank has been dropped already.
+    has_flags = table.row_numbers[1] == 3
+    types = {column: cells[0].as_py() for column, cells in table.columns.items()}
+    flags = {c: flag for c in types if has_flags and (flag := table.columns[c][1].as_py())}
+    if not set(flags.values()) <= _ORANGE_ROLES.keys() or not _ORANGE_TYPES & {*types.values()}:
+        return table
+    return replace(
+        table.without_first(1 + has_flags),
+        roles={column: _ORANGE_ROLES[flag] for column, flag in flags.items()},
+        words=frozenset(column for column, kind in types.items() if kind in ("d", "discrete")),
+    )
+
+
+def _read_linqs(content: bytes, suffix: str, name: str, origin: str, options: Options) -> Table:
     """.content holds a paper, its words and its class; .cites the cited paper, then the citing."""
     name = f"{name} cites" if suffix == ".cites" else name
     table = read_delimited(content, suffix, name, origin, options, header=0)
@@ -36,7 +82,7 @@ def read_linqs(content: bytes, suffix: str, name: str, origin: str, options: Opt
     return replace(table, roles={titles[1]: "source", titles[0]: "target"}, unknown_ids="drop")
 
 
-def with_neo4j_header(table: Table) -> Table:
+def _with_neo4j_header(table: Table) -> Table:
     """Titles such as personId:ID, born:int and :LABEL declare roles and types."""
     parts = {title: _NEO4J_TITLE.fullmatch(title) for title in table.columns}
     if not any(part and part["type"].upper() in ("ID", "START_ID") for part in parts.values()):
@@ -56,7 +102,7 @@ def with_neo4j_header(table: Table) -> Table:
             words.add(name)
     table = replace(table, columns=columns, roles=roles, words=frozenset(words), references=spaces)
     if (label := column_with(roles, "label")) and len(table.distinct(label)) == 1:
-        del roles[label]  # it only says what kind of node the file lists
+        roles[label] = "ignore"  # it only says what kind of node the file lists
     return table
 
 

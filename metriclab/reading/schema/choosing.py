@@ -1,8 +1,11 @@
 """Fill in the schema, in the order in which its parts depend on one another."""
 
+from collections.abc import Iterator
+
 import pyarrow as pa
 
 from metriclab.reading.options import ROLES, SIDE_ROLES, Options
+from metriclab.reading.schema import names
 from metriclab.reading.schema.arranging import arranged
 from metriclab.reading.schema.columns import entity_roles, id_column
 from metriclab.reading.schema.entities import entity_table
@@ -13,7 +16,7 @@ from metriclab.reading.schema.given import (
     overruled,
     table_named,
 )
-from metriclab.reading.schema.label import likely_label
+from metriclab.reading.schema.label import likely_label, named_label
 from metriclab.reading.schema.references import find_references
 from metriclab.reading.schema.schema import Schema
 from metriclab.reading.schema.sides import Entities, parent_roles
@@ -99,8 +102,23 @@ def _settle_label(draft: Schema, main: Table, given: Given, labelled: bool | Non
                 own[column] = "ignore"
     elif not any("label" in own.values() for own in roles.values()):
         free = {column: role for column, role in roles[main].items() if column not in given[main]}
-        if label := likely_label(main, free, draft.references[main]):
+        if names.has_own_name(main) or not len(main):
+            return
+        references = draft.references[main]
+        label = named_label(main, free, references)
+        if not label and (found := next(_class_junctions(draft, given), None)):
+            roles[found[0]][found[1]] = "label"
+        elif label := label or likely_label(main, free, references):
             roles[main][label] = "label"
+
+
+def _class_junctions(draft: Schema, given: Given) -> Iterator[tuple[Table, str]]:
+    """As film_category, with one category_id for each film."""
+    for table in draft.others:
+        member, group = link_ends(draft.roles[table]) or ("", "")
+        is_key = group in draft.references.get(table, {}) and not given[table]
+        if is_key and names.stem(group) in ("category", *names.KINDS) and table.is_distinct(member):
+            yield table, group
 
 
 def _follow_keys(draft: Schema, main: Table, given: Given) -> None:

@@ -4,16 +4,20 @@ import re
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from metriclab.reading.lists import list_kind
-from metriclab.reading.numbers import holds_numbers
+from metriclab.reading.content import are_numbers, are_whole, content, words_each
 from metriclab.reading.options import FEATURE_ROLES
 from metriclab.reading.schema import names
-from metriclab.reading.schema.keys import is_beyond_chance, whole_numbers
-from metriclab.reading.schema.links import are_whole
-from metriclab.reading.table import References, Roles, Table, column_with, name_key, share_among
-from metriclab.reading.times import time_kind
+from metriclab.reading.schema.keys import refers, whole_numbers
+from metriclab.reading.table import (
+    References,
+    Roles,
+    Table,
+    column_with,
+    name_key,
+    share_among,
+    share_matching,
+)
 
 MOST_CLASSES = 50
 _FEWEST_ROWS_FOR_PATTERNS = 20  # in fewer, a feature is often distinct or consecutive by chance
@@ -71,7 +75,8 @@ def entity_roles(table: Table, given: Roles, references: References, has_links: 
     assign("name", table.named("name", "title"))
     assign("label", column_with(table.roles, "label"))
     for label in filter(None, map(table.named, names.LABELS)):
-        assign("name" if _is_caption(table, label, has_links) else "label", label)
+        if table.roles.get(label) != "ignore":
+            assign("name" if _is_caption(table, label, has_links) else "label", label)
     if not has_links and not {"relation", "link"} & set(given.values()):
         assign("task", table.named("task"))
         assign("task", column_with(table.roles, "task"))
@@ -84,17 +89,20 @@ def entity_roles(table: Table, given: Roles, references: References, has_links: 
             role = "link" if _points_at_own_rows(table, column, roles) else role
         if role == "name" and role in roles.values():
             role = (
-                "text" if _words(table, column) >= 2 and not names.NAME.search(column) else "ignore"
+                "text"
+                if words_each(table, column) >= 2 and not names.NAME.search(column)
+                else "ignore"
             )
         if role in ("relation", "link") and "task" in roles.values():
-            role = "feature" if names.has_own_name(table) or list_kind(table, column) else "ignore"
+            is_kept = names.has_own_name(table) or content(table, column) == "names"
+            role = "feature" if is_kept else "ignore"
         roles[column] = role
     # Headlines and their classes: the title is all that there is to learn from.
     name, used = (
         column_with(roles, "name"),
         {*FEATURE_ROLES, "relation", "link"} & {*roles.values()},
     )
-    if name and name not in given and not used and _words(table, name) >= _WORDS_OF_PROSE:
+    if name and name not in given and not used and words_each(table, name) >= _WORDS_OF_PROSE:
         roles[name] = "text"
     return {column: roles[column] for column in table.columns}
 
@@ -110,18 +118,13 @@ def column_role(table: Table, column: str, references: References) -> str:
         return "ignore"
     if _looks_like_id(table, column) and not table.is_vector(column):
         return "ignore" if table.is_distinct(column, 0.9) else "relation"
-    if not table.is_vector(column) and holds_numbers(table.sample(column)):
-        return "category" if column in table.words and len(table.distinct(column)) else "feature"
-    if kind := list_kind(table, column):
-        return "feature" if kind == "vector" else "relation"
-    if time_kind(table.sample(column)):
-        return "feature"
-    is_own, words = names.has_own_name(table), _words(table, column)
-    if names.NAME.search(column) and (not is_own or name_key(column) == "title"):
-        is_title = name_key(column) == "title" and words >= _WORDS_OF_PROSE
-        if table.is_distinct(column, 0.5):
-            return "text" if is_title else "name"
-        return "feature" if name_key(column) == "title" else "relation"
+    if (kind := content(table, column)) != "words":
+        is_code = kind == "numbers" and column in table.words and len(table.distinct(column))
+        return "relation" if kind == "names" else "category" if is_code else "feature"
+    is_own, words = names.has_own_name(table), words_each(table, column)
+    is_title = name_key(column) == "title"
+    if names.NAME.search(column) and (is_title or not is_own) and table.is_distinct(column, 0.5):
+        return "text" if is_title and words >= _WORDS_OF_PROSE else "name"
     is_varied = len(table.distinct(column)) > min(MOST_CLASSES, len(table) / 2)
     is_names = len(table) >= _FEWEST_ROWS_FOR_PATTERNS and table.is_distinct(column, 0.9)
     if is_names and not is_own and words < _WORDS_OF_PROSE:
@@ -136,7 +139,8 @@ def _looks_like_id(table: Table, column: str) -> bool:
         return False
     if names.ID_IF_DISTINCT.search(column):
         is_fit = are_whole(table, column) or _holds_names(table, column)
-        return is_fit and table.is_distinct(column)
+        is_serial = share_matching(table.sample(column), r"^\d{6,}$") > 0.9  # a few may repeat
+        return is_fit and table.is_distinct(column, 0.9 if is_serial else 1)
     return column == next(iter(table.columns)) and _is_a_run(table, column, sort=True)
 
 
@@ -157,16 +161,7 @@ def _is_a_run(table: Table, column: str, sort: bool = False) -> bool:
 
 
 def _holds_names(table: Table, column: str) -> bool:
-    cells = table.sample(column)
-    is_other = holds_numbers(cells) or time_kind(cells) or list_kind(table, column)
-    return not is_other and _words(table, column) < _WORDS_OF_PROSE
-
-
-def _words(table: Table, column: str) -> float:
-    return (
-        pc.mean(pc.count_substring_regex(table.sample(column)[:300], r"\S*\pL{2}\S*")).as_py()
-        or 0.0
-    )
+    return content(table, column) == "words" and words_each(table, column) < _WORDS_OF_PROSE
 
 
 def _is_caption(table: Table, column: str, has_links: bool) -> bool:
@@ -176,14 +171,14 @@ def _is_caption(table: Table, column: str, has_links: bool) -> bool:
     if table.is_graph and name_key(column) == "label":
         return True
     is_enough = len(table) >= _FEWEST_ROWS_FOR_PATTERNS or (has_links and len(table) > 5)
-    return is_enough and not holds_numbers(table.sample(column))
+    return is_enough and not are_numbers(table, column)
 
 
 def _drawing_columns(table: Table) -> set[str]:
     """Where and how a node is drawn. In a plain table, x and y may be measured, so they count
     only beside Gephi's Label or a colour."""
     keys = table.column_by_key
-    has_position = all(k in keys and holds_numbers(table.sample(keys[k])) for k in "xy")
+    has_position = all(k in keys and are_numbers(table, keys[k]) for k in "xy")
     has_colour = all(k in keys for k in "rgb")
     is_gephi = "Label" in table.columns and "Id" in table.columns
     is_drawn = has_position and (has_colour or is_gephi or "color" in keys)
@@ -200,8 +195,6 @@ def _points_at_own_rows(table: Table, column: str, roles: Roles) -> bool:
     if key is None or table.has_schema or column in table.roles or table.is_vector(column):
         return False
     values, ids = table.distinct(column), table.distinct(key)
-    if share_among(values, ids) < 1 or table.text(column).equals(table.text(key)):
-        return False
-    is_named = names.ANOTHER_ENTITY.search(name_key(column))
-    is_key = names.ID.search(column) or name_key(column) == "reportsto"
-    return bool(is_named and is_key) or (bool(is_named or is_key) and is_beyond_chance(values, ids))
+    hints = [names.ANOTHER_ENTITY.search(name_key(column)), names.ID.search(column)]
+    is_among = share_among(values, ids) == 1 and not table.text(column).equals(table.text(key))
+    return is_among and any(hints) and refers(values, ids, all(hints))

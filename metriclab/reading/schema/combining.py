@@ -9,10 +9,9 @@ import numpy as np
 import pyarrow as pa
 
 from metriclab.phrases import counted
+from metriclab.reading.content import are_numbers, are_whole
 from metriclab.reading.formats.matrices import vectors
-from metriclab.reading.numbers import holds_numbers
 from metriclab.reading.schema import names
-from metriclab.reading.schema.links import are_whole
 from metriclab.reading.schema.shapes import with_header_as_row
 from metriclab.reading.table import Table, name_key
 
@@ -114,9 +113,7 @@ def _is_bare(table: Table) -> bool:
     if table.has_header:
         return not rest and name_key(first) in (*names.LABELS, *names.LIKELY_LABELS)
     has_ids = are_whole(table, first) and table.is_distinct(first)
-    return not rest or not (
-        has_ids or any(not holds_numbers(table.sample(c)) for c in (first, rest[-1]))
-    )
+    return not rest or not (has_ids or any(not are_numbers(table, c) for c in (first, rest[-1])))
 
 
 def _merged(hosts: list[Table], bare: list[Table]) -> Table:

@@ -9,7 +9,7 @@ from metriclab.reading.schema import names
 from metriclab.reading.schema.combining import alike, are_parts, stacked
 from metriclab.reading.schema.given import given_roles
 from metriclab.reading.schema.keys import own_key
-from metriclab.reading.table import Table, share_among
+from metriclab.reading.table import Table, name_key, share_among
 
 _ENOUGH_ROWS = 20
 _COLUMNS_SEARCHED = 10
@@ -30,6 +30,8 @@ def entity_table(
     free = [table for table in candidates if not _is_referred_to(table, tables)]
     families = (alike(table, free) for table in free if best in alike(table, [best]))
     family = max((tables for tables in families if best in tables), key=len, default=[best])
+    if link_ids is not None:  # they need each id once
+        family = [table for table in family if table is best or not _same_rows(table, best)]
     if len(family) > 1:
         return stacked(family, as_tasks=not are_parts(family))
     *evidence, is_long, is_wide, _ = scores[best]
@@ -54,6 +56,7 @@ def _score(table: Table, link_ids: pa.Array | None, roles: Mapping[str, str]) ->
         if column != key
         and column not in table.references
         and not (names.ID.search(column) or names.NAME.search(column))
+        and name_key(column) != names.stem(key or "")  # aisle beside aisle_id is its name
     )
     given = given_roles(roles, [table], table, strict=False)[table]
     is_junction = key is None and len(table.references) > 1
@@ -61,7 +64,8 @@ def _score(table: Table, link_ids: pa.Array | None, roles: Mapping[str, str]) ->
         role in ("label", "task") and column != key and (len(columns) > 2 or key is None)
         for column, role in given.items()
     )
-    has_label = "label" in table.roles.values() or table.named(*names.LABELS, *names.LIKELY_LABELS)
+    labels = names.LABELS + names.LIKELY_LABELS * (key is not None)  # a log has its categories too
+    has_label = "label" in table.roles.values() or table.named(*labels)
     ids = [
         c for c in columns[:_COLUMNS_SEARCHED] if link_ids is not None and table.is_distinct(c, 0.9)
     ]

@@ -8,13 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from metriclab.reading.content import are_measured
 from metriclab.reading.numbers import holds_numbers
-from metriclab.reading.schema import names
-from metriclab.reading.table import (
-    Table,
-    column_with,
-    share_matching,
-)
+from metriclab.reading.table import WHOLE, Table, column_with, share_among, share_matching
 
 MOST = 0.8  # of a column's values must be keys; the rest are then slips to be named
 _CHANCE = 1e-4
@@ -30,16 +26,19 @@ def own_key(table: Table) -> str | None:
         return None
     first_two = [column for column in table.columns if table.roles.get(column) != "index"][:2]
     for column in filter(None, (table.named("id"), *first_two, *table.roles)):
-        is_named = names.ID.search(column) or names.ID_IF_DISTINCT.search(column)
-        is_fit = is_named or not share_matching(table.sample(column), r"^-?\d*[.,]\d+$")
-        if is_fit and table.is_distinct(column):
+        if table.is_distinct(column) and not are_measured(table, column):
             return column
     return None
 
 
-def is_beyond_chance(values: pa.Array, keys: pa.Array) -> bool:
+def refers(values: pa.Array, keys: pa.Array, is_named: bool) -> bool:
+    """Whether a column holds these keys. `is_named` if its name says so."""
+    return share_among(values, keys) >= MOST and (is_named or _is_beyond_chance(values, keys))
+
+
+def _is_beyond_chance(values: pa.Array, keys: pa.Array) -> bool:
     """Whether it means anything that these values are among the keys."""
-    if not len(values) or share_matching(values, r"^-?\d{1,18}$") < 1:
+    if not len(values) or share_matching(values, WHOLE) < 1:
         return not holds_numbers(pa.chunked_array([values[:200]]))
     numbers, among = whole_numbers(values), whole_numbers(keys)
     low, high = float(numbers.min()), float(numbers.max())
@@ -49,6 +48,11 @@ def is_beyond_chance(values: pa.Array, keys: pa.Array) -> bool:
     return bool(low > _LARGEST_COUNT or (hits > 0.99 and is_unlikely))
 
 
+def are_numbered(values: pa.Array) -> bool:
+    """As codes are: from 0 or 1, with hardly a gap."""
+    return set(values.to_pylist()) <= set(map(str, range(-1, len(values) + 2)))
+
+
 def whole_numbers(values: pa.Array) -> np.ndarray:
-    whole = values.filter(pc.match_substring_regex(values, r"^-?\d{1,18}$"))
+    whole = values.filter(pc.match_substring_regex(values, WHOLE))
     return np.asarray(whole.cast(pa.int64()))

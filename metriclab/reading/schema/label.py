@@ -2,84 +2,78 @@
 
 import re
 
+from metriclab.reading.content import are_measured, are_numbers, content
 from metriclab.reading.doubt import Choice, Doubt
-from metriclab.reading.lists import list_kind
-from metriclab.reading.numbers import holds_numbers
 from metriclab.reading.schema import names
 from metriclab.reading.schema.columns import MOST_CLASSES
-from metriclab.reading.table import References, Roles, Table, name_key, share_matching
-from metriclab.reading.times import time_kind
+from metriclab.reading.schema.keys import are_numbered
+from metriclab.reading.table import References, Roles, Table, is_filled, name_key
 
 _COLUMNS_SEARCHED = 30  # at each end
+_FEW_NUMBERS = 10  # more are a quantity, unless they are numbered as codes are
+
+
+def named_label(table: Table, roles: Roles, references: References) -> str | None:
+    """A column with a telling name. `roles` holds the columns whose role may still change."""
+    stems = _stems(roles, references)
+    for key in (*names.LIKELY_LABELS, *("value",) * table.is_graph):
+        # With many values, y is a quantity to be binned, unless it stands beside x.
+        is_sure = key in ("outcome", "category", "species") or (key == "y" and "x" not in stems)
+        if key in stems and (is_sure or _has_classes(table, stems[key])):
+            return stems[key]
+    return None
 
 
 def likely_label(table: Table, roles: Roles, references: References) -> str | None:
-    """A column with a telling name; else the last, unless another is as likely.
-
-    `roles` holds the columns whose role was guessed, and so may still change.
-    """
+    """The last column, or else one with a hint in its name, or of words; unless others are as
+    likely."""
     columns = [column for column, role in roles.items() if role in ("feature", "category")]
-    if names.has_own_name(table) or not len(table):
-        return None
-    keys = [column for column, role in roles.items() if role == "relation" and column in references]
-    stems = {names.stem(column): column for column in keys} | {name_key(c): c for c in columns}
-    for key in (*names.LIKELY_LABELS, *("value",) * table.is_graph):
-        # With many values, y is a quantity to be binned, unless it stands beside x.
-        is_quantity = key == "outcome" or (key == "y" and "x" not in stems)
-        if key in stems and (
-            is_quantity or key in ("category", "species") or _has_classes(table, stems[key])
-        ):
-            return stems[key]
-
     searched = dict.fromkeys(columns[:_COLUMNS_SEARCHED] + columns[-_COLUMNS_SEARCHED:])
-    few = [column for column in searched if _has_classes(table, column)]
-    words = [c for c in few if c in table.words or not holds_numbers(table.sample(c))]
-    kinds = [stems[key] for key in (*names.LABELS, *names.KINDS) if stems.get(key) in keys]
-    if table.has_header and len(columns) > 2 and _are_a_series(*columns[-3:]):
-        few = [column for column in few if column != columns[-1]]
-    if table.is_graph:
-        candidates = words or few
-    elif few and few[-1] == columns[-1]:
-        candidates = [few[-1], *(few[:1] if _rivals(table, columns[0], few, words) else ())]
+    few = {c: len(table.distinct(c)) for c in searched if _has_classes(table, c)}
+    words = [c for c in reversed(few) if c in table.words or not are_numbers(table, c)]
+    codes = [c for c in few if c in words or not table.has_header or _are_codes(table, c)]
+    hinted = [column for column in reversed(few) if names.hints_at_label(column)]
+    likely = [c for c in hinted if c in words] or hinted + words
+    first, last = columns[:1], columns[-1:]
+    is_series = len(columns) > 2 and len({re.sub(r"\d+", "0", c) for c in columns[-3:]}) == 1
+    if table.is_graph:  # its attributes come in no order
+        candidates = likely or codes
+    elif not codes or codes[-1:] != last or (is_series and table.has_header):
+        candidates = likely or [c for c in first if c in few and not table.has_header]
     else:
-        candidates = words[::-1] or (
-            few[:1] if few[:1] == columns[:1] and not table.has_header else []
-        )
-    candidates = kinds + candidates
-    named = [c for c in candidates if name_key(c) in names.POSSIBLE_LABELS and not kinds]
-    if named or len(candidates) < 2:
-        return next(iter(named + candidates), None)
+        size, is_bare = few[last[0]], not (table.has_header or words)
+        # Tables also put the label first; and a last column of several numbers may be a count.
+        rivals = [c for c in first if few.get(c, size) < size and (few[c] == 2 or is_bare)]
+        rivals += [] if last[0] in words or size == 2 else hinted + words
+        candidates = [c for c in last + first if c in hinted and c in last + rivals][:1]
+        candidates = candidates or last + rivals
+    stems = _stems(roles, references)
+    keys = [stems[k] for k in (*names.LABELS, *names.KINDS) if stems.get(k) in references]
+    if len(choices := dict.fromkeys(keys + candidates)) < 2:
+        return next(iter(choices), None)
     raise Doubt(
         f"{table.origin} has no column called label, and several could hold the classes. "
         "Which is it?",
-        [Choice(c, {"roles": {c: "label"}}, table, [c]) for c in dict.fromkeys(candidates + few)],
+        [Choice(c, {"roles": {c: "label"}}, table, [c]) for c in choices | dict.fromkeys(few)],
         "If there are no classes, give labelled=False, or --no-label.",
     )
 
 
+def _stems(roles: Roles, references: References) -> dict[str, str]:
+    """The columns that could be the label, by name: genre_id as genre."""
+    keys = {names.stem(c): c for c in roles if roles[c] == "relation" and c in references}
+    return keys | {name_key(c): c for c in roles if roles[c] in ("feature", "category")}
+
+
 def _has_classes(table: Table, column: str) -> bool:
-    if table.is_vector(column):
+    """A few values, which repeat."""
+    if content(table, column) not in ("numbers", "words") or are_measured(table, column):
         return False
-    values, cells = table.distinct(column), table.sample(column)
-    if not 2 <= len(values) <= min(MOST_CLASSES, max(2, len(table) / 2)):
-        return False
-    is_measured = share_matching(values, r"^-?\d*[.,]\d*[1-9]") > 0
-    return not (is_measured or time_kind(cells) or list_kind(table, column))
+    filled = int(is_filled(table.text(column)).sum())
+    most = filled if names.hints_at_label(column) else MOST_CLASSES
+    return 2 <= len(table.distinct(column)) <= min(most, max(2, filled / 2))
 
 
-def _rivals(table: Table, first: str, few: list[str], words: list[str]) -> bool:
-    """Tables also put the label first. It rivals the last column if it looks more like one."""
-    if (
-        first != few[0]
-        or len(few) < 2
-        or (few[-1] in words and few[-1] == words[0] and len(few) > 2)
-    ):
-        return False
-    sizes = [len(table.distinct(column)) for column in (first, few[-1])]
-    is_smaller = sizes[0] < sizes[1] and (sizes[0] == 2 or not (table.has_header or words))
-    return is_smaller or (words == [first] and sizes[1] > 2)
-
-
-def _are_a_series(*titles: str) -> bool:
-    """As word_1, word_2 and word_3 are, of which the last is no more a label than the others."""
-    return len({re.sub(r"\d+", "0", title) for title in titles}) == 1
+def _are_codes(table: Table, column: str) -> bool:
+    values = table.distinct(column)
+    return len(values) <= _FEW_NUMBERS or are_numbered(values)

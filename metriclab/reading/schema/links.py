@@ -1,12 +1,15 @@
 """Tables that show by themselves that they list links or memberships."""
 
+from itertools import zip_longest
+
 import pyarrow.compute as pc
 
-from metriclab.reading.numbers import holds_numbers
+from metriclab.reading.content import are_measured, are_numbers, are_whole, content
 from metriclab.reading.schema import names
 from metriclab.reading.table import Roles, Table, name_key, share_among, share_matching
 
 _MOST_KINDS = 50  # of link, in a column whose name only hints at them
+_TIME_STAMP = r"^\d{9}"
 _DIRECTIONS = {"directed", "undirected", "mutual"}  # Gephi's "Type"
 
 
@@ -21,16 +24,12 @@ def evident_link_roles(table: Table, alone: bool) -> Roles:
     is_narrow = len(columns) <= 4 and not table.named("id", *names.LABELS)
     for pair in names.LINK_ENDS + names.POSSIBLE_LINK_ENDS * is_narrow:
         source, target = (table.named(end, f"{end}id") for end in pair)
-        if source and target and not share_matching(table.sample(source), r"^-?\d*[.,]\d*[1-9]$"):
+        if source and target and not are_measured(table, source):
             roles = with_details(table, {source: "source", target: "target"})
             is_named = pair == names.LINK_ENDS[0] and columns[:2] == [source, target]
             if len(columns) - len(roles) < 2 + is_named or _overlap(table, source, target):
                 return roles
-    if (
-        len(table.first_row) > 1
-        and table.has_header
-        and table.first_row[0] == table.first_row[1] != ""
-    ):
+    if table.has_header and _start_with_ends(table, columns, is_narrow):
         return with_details(table, {columns[0]: "source", columns[1]: "target"})
     member, group = table.named("id"), table.named("group")
     if member and group and not alone:
@@ -41,6 +40,8 @@ def evident_link_roles(table: Table, alone: bool) -> Roles:
             is_plain and (len(roles) > 2 or not len(table) or not table.is_distinct(member))
         ):
             return roles
+    if not table.has_header and 3 <= len(columns) <= 5 and _are_contacts(table, *columns[:3]):
+        return {columns[1]: "source", columns[2]: "target"}
     if 2 <= len(columns) <= 3 + (not table.has_header) and not table.named("id", *names.LABELS):
         return _by_values(table, columns)
     return {}
@@ -54,16 +55,18 @@ def with_details(table: Table, roles: Roles) -> Roles:
             is_free = column not in roles and role not in roles.values()
             if is_free and (_names_relations(table, column) if role == "relation" else is_links):
                 roles[column] = role
-    if not table.has_header and is_links and len(table.columns) > 2:
-        third = list(table.columns)[2]
-        is_number = holds_numbers(table.sample(third))
-        if not (is_number and share_matching(table.sample(third), r"^\d{9,}$")):  # a time stamp
-            roles.setdefault(third, "weight" if is_number else "relation")
+    # Without a telling name, a column counts by its place: between the ends, or next after them.
+    order = [roles.get(column) for column in table.columns][:3]
+    if order == ["source", None, "target"] or (
+        order == ["source", "target", None] and not table.has_header
+    ):
+        column = list(table.columns)[order.index(None)]
+        if not are_numbers(table, column):
+            if "relation" not in roles.values() and _names_relations(table, column):
+                roles[column] = "relation"
+        elif not table.has_header and not share_matching(table.sample(column), _TIME_STAMP):
+            roles[column] = "weight"
     return roles
-
-
-def are_whole(table: Table, column: str) -> bool:
-    return share_matching(table.sample(column), r"^-?\d{1,18}$") == 1
 
 
 def _by_values(table: Table, columns: list[str]) -> Roles:
@@ -72,9 +75,9 @@ def _by_values(table: Table, columns: list[str]) -> Roles:
     first, second, *rest = columns
     if any(map(table.is_vector, columns)) or not len(table):
         return {}
-    is_words = not holds_numbers(table.sample(first))
+    is_words = not are_numbers(table, first)
     is_named = bool(names.LINK_TABLE.search(table.name))
-    if rest and not holds_numbers(table.sample(second)) and _overlap(table, first, rest[0]):
+    if rest and not are_numbers(table, second) and _overlap(table, first, rest[0]):
         is_between = len(table.distinct(second)) < len(table) and not _overlap(table, first, second)
         if is_between and (is_words or (not table.has_header and are_whole(table, first))):
             return {first: "source", second: "relation", rest[0]: "target"}
@@ -98,6 +101,33 @@ def _by_values(table: Table, columns: list[str]) -> Roles:
     return with_details(table, {first: "source", second: "target"}) if is_links else {}
 
 
+def _start_with_ends(table: Table, columns: list[str], is_narrow: bool) -> bool:
+    """As with source_page and target_page, user_1 and user_2, or one title twice."""
+    if len(columns) < 2 or table.named("id", *names.LABELS):
+        return False
+    if len(table.first_row) > 1 and table.first_row[0] == table.first_row[1] != "":
+        return True
+    first, second = map(names.words, columns[:2])
+    pair, *more = [(a, b) for a, b in zip_longest(first, second) if a != b] or [("", "")]
+    if more or pair not in (names.END_WORDS if is_narrow else names.LINK_ENDS):
+        return False
+    is_words = content(table, columns[0]) == "words"
+    return bool({"id", "user", *names.ANY_ENTITY} & set(first)) or (
+        is_words and _mutual(table, *columns[:2]) > 0.1
+    )
+
+
+def _are_contacts(table: Table, time: str, first: str, second: str) -> bool:
+    """A time, then two of many numbered people, who unlike two measures are never the same."""
+    if len(table) < 200 or not all(are_whole(table, column) for column in (time, first, second)):
+        return False
+    times, ones, others = (table.sample(column) for column in (time, first, second))
+    is_apart = len(ones) == len(others) and not pc.any(pc.equal(ones, others)).as_py()
+    ones, others = ones.unique(), others.unique()
+    is_shared = len(ones) > 10 and share_among(ones, others) > 0.3 > share_among(times, ones)
+    return is_apart and is_shared
+
+
 def _are_different_keys(first: str, second: str) -> bool:
     """As movieId and imdbId are, and user_a and user_b are not."""
     return bool(names.ID.search(first) and names.stem(first)[:3] != names.stem(second)[:3]) and (
@@ -108,7 +138,7 @@ def _are_different_keys(first: str, second: str) -> bool:
 def _names_relations(table: Table, column: str) -> bool:
     values = table.sample(column).unique()
     if len(values) > _MOST_KINDS:
-        return name_key(column) in names.LINK_DETAILS["relation"][:3]
+        return not table.has_header or name_key(column) in names.LINK_DETAILS["relation"][:3]
     return not len(values) or not set(pc.utf8_lower(values).to_pylist()) <= _DIRECTIONS
 
 

@@ -24,10 +24,14 @@ LINK_ENDS = (
 POSSIBLE_LINK_ENDS = (
     *(("sender", "receiver"), ("sender", "recipient"), ("ego", "alter"), ("caller", "callee")),
     *(("follower", "followee"), ("citing", "cited"), ("parent", "child")),
-    *((f"{thing}1", f"{thing}2") for thing in ("id", "user", "vertex", "numericid")),
 )
+# The one word by which two columns may differ, as user_1 and user_2 do.
+END_WORDS = (*LINK_ENDS[:4], ("start", "end"), ("1", "2"), ("a", "b"))
 LINK_DETAILS = {
-    "relation": ("relation", "relationship", "predicate", "interaction", "kind", "type", "label"),
+    "relation": (
+        *("relation", "relationship", "predicate", "interaction", "kind", "type"),
+        *("label", "labele"),
+    ),
     "weight": ("weight", "strength", "count", "value", "sign"),
 }
 ANY_ENTITY = ("node", "vertex", "entity", "member")
@@ -37,11 +41,11 @@ ANOTHER_ENTITY = re.compile(
 LINK_TABLE = re.compile("(?i)edge|link|arcs|friend|follow|cites|network|graph")
 LABEL_TABLE = re.compile("(?i)label|class|categor|target|truth")
 ID = re.compile(
-    r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_]|^(index|idx|row|rownames|unnamed: 0|__index_level_0__)$"
-    r")|[a-z]I[Dd]$"
+    r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_]|^(reports[ _]?to|index|idx|row|rownames|unnamed: 0"
+    r"|__index_level_0__|#|isbn\d*)$)|[a-z]I[Dd]$"
 )
-ID_IF_DISTINCT = re.compile(r"(id|key|code|no|nr|number|#|^column 1)\.?$", re.IGNORECASE)
-NAME = re.compile(r"(name|^title)$", re.IGNORECASE)
+ID_IF_DISTINCT = re.compile(r"(id|key|code|no|nr|number|^column 1)\.?$", re.IGNORECASE)
+NAME = re.compile(r"(?i:(name|^title)$)|^name[A-Z]")
 SPLIT = re.compile(r"(?i)(?<![a-z])(train(ing)?|test(ing)?|val(id(ation)?)?|dev)(?![a-z])")
 PART = re.compile(r"(?i)(?<![a-z])(part|chunk|shard)[\W_]?\d|\d-of-\d")
 DRAWING = ("viz", "graphics", "nodegraphics", "pos", "position", "color", "colour", "fill", "shape")
@@ -58,10 +62,21 @@ def stem(column: str) -> str:
     return re.sub(r"^id(?=.)|(?<=.)(id|key|code)$", "", name_key(column))
 
 
+def words(name: str) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|\d+|[^\W_\d]+", name)]
+
+
+def hints_at_label(column: str) -> bool:
+    """As `club`, `page_type` and `modularity_class` do."""
+    last = [word for word in words(column) if word != "name"][-1:]
+    return any(word in (*LABELS, *LIKELY_LABELS[1:], *POSSIBLE_LABELS) for word in last)
+
+
 def is_named_after(column: str, table: Table) -> bool:
-    """As actor_id and lead_actor_id are after actors."""
-    words = re.findall(r"[A-Z]?[a-z]+|[^\W_]+", column)
-    things = {stem("".join(words[start:])) for start in range(len(words))}
+    """As actor, actor2 and lead_actor_id are after actors, and total_actors is not."""
+    parts = [word for word in words(column) if not word.isdecimal()]
+    starts = range(1 if column.endswith("s") else len(parts))
+    things = {stem("".join(parts[start:])) for start in starts}
     plurals = {form for t in things for form in (t, f"{t}s", f"{t}es", f"{t[:-1]}ies")}
     plurals |= {"people"} if "person" in things else set()
     name = PurePosixPath(table.name).name

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 
-from metriclab.reading.numbers import holds_numbers
+from metriclab.reading.content import are_numbers
 from metriclab.reading.schema import names
-from metriclab.reading.schema.keys import MOST, is_beyond_chance, own_key
+from metriclab.reading.schema.keys import MOST, own_key, refers
 from metriclab.reading.table import References, Roles, Table, column_with, name_key, share_among
 
 _COLUMNS_SEARCHED = 60
@@ -19,6 +19,8 @@ def find_references(
         table: key
         for table, key in keys.items()
         if key and len(table.columns) > 1 and given[table].get(key) != "id"
+        # The film_id of film_category is not its own.
+        if names.is_named_after(key, table) or not names.is_named_after(key, main)
     }
     found = {main: _declared(main, [main, *sides]) or _guessed(main, main_key, parents)}
     # A column of the entities' ids also matches the key of any table with more about them.
@@ -56,15 +58,14 @@ def _guessed(
         c for c in list(table.columns)[:_COLUMNS_SEARCHED] if c != own and not table.is_vector(c)
     ]
     for column in () if table.has_schema else columns:
-        could_be_key = names.ID.search(column) or not holds_numbers(table.sample(column))
+        could_be_key = names.ID.search(column) or not are_numbers(table, column)
         for parent, key in parents.items():
             is_same = table.has_header and name_key(column) == name_key(key) != "id"
             is_named = names.is_named_after(column, parent) or (is_same and parent not in twins)
-            if parent is table or not (is_named or (could_be_key and parent not in twins)):
+            is_open = could_be_key and parent not in twins and column not in found
+            if parent is table or not (is_named or is_open):
                 continue
-            values, among = table.distinct(column), parent.distinct(key)
-            is_evident = is_named or (column not in found and is_beyond_chance(values, among))
-            if is_evident and share_among(values, among) >= MOST:
+            if refers(table.distinct(column), parent.distinct(key), is_named):
                 found[column] = parent.name, key
     return found
 

@@ -9,12 +9,13 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from metriclab.arrays import Floats
+from metriclab.reading.content import are_numbers, are_whole
 from metriclab.reading.formats.frames import read_frame
 from metriclab.reading.formats.matrices import read_matrix
-from metriclab.reading.numbers import NumberReader, holds_numbers
+from metriclab.reading.numbers import NumberReader
 from metriclab.reading.schema import names
-from metriclab.reading.schema.links import are_whole
-from metriclab.reading.table import Table, as_text, is_filled, name_key, share_matching
+from metriclab.reading.schema.keys import are_numbered
+from metriclab.reading.table import Table, as_text, is_filled, name_key, share_among, share_matching
 
 _FEW_CODES = 20
 
@@ -96,7 +97,7 @@ def links_from_square(table: Table, decimal: str | None) -> Table | None:
 
 
 def _numbers(table: Table, columns: list[str], decimal: str | None) -> Floats | None:
-    if any(table.is_vector(c) or not holds_numbers(table.sample(c)) for c in columns[:3]):
+    if any(not are_numbers(table, c) for c in columns[:3]):
         return None
     reader = NumberReader(table, decimal)
     values = [part for column in columns if (part := reader.read(column)) is not None]
@@ -116,9 +117,7 @@ def _without_counts(table: Table) -> Table:
     if not len(ids) <= int(nodes) <= 2 * len(ids):
         return table
     note = f"{table.where(0)} was taken as the counts of nodes and links, not as a link."
-    columns = {column: cells[1:] for column, cells in table.columns.items()}
-    rows, notes = table.row_numbers[1:], (*table.notes, note)
-    return replace(table, columns=columns, row_numbers=rows, notes=notes, typed={})
+    return replace(table.without_first(1), notes=(*table.notes, note))
 
 
 def _holds_codes(table: Table, first: str, second: str) -> bool:
@@ -132,7 +131,5 @@ def _holds_codes(table: Table, first: str, second: str) -> bool:
     if not 0 < 3 * len(codes) <= len(ids):
         return False
     if not are_whole(table, second):
-        return not holds_numbers(table.sample(second)) and not pc.any(pc.is_in(codes, ids)).as_py()
-    texts = codes.to_pylist()
-    is_numbered = set(texts) <= set(map(str, range(-1, len(codes) + 2)))
-    return is_numbered or (len(codes) <= _FEW_CODES and not pc.all(pc.is_in(codes, ids)).as_py())
+        return not are_numbers(table, second) and not share_among(codes, ids)
+    return are_numbered(codes) or (len(codes) <= _FEW_CODES and share_among(codes, ids) < 1)

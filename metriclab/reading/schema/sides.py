@@ -1,14 +1,14 @@
 """The roles in the other tables, from how their columns refer to the entities."""
 
 from metriclab.phrases import quoted
+from metriclab.reading.content import are_numbers, are_whole, content
 from metriclab.reading.doubt import Choice, Doubt
-from metriclab.reading.lists import list_kind
-from metriclab.reading.numbers import holds_numbers
+from metriclab.reading.numbers import has_words
 from metriclab.reading.options import FEATURE_ROLES
 from metriclab.reading.schema import names
 from metriclab.reading.schema.columns import column_role
-from metriclab.reading.schema.keys import MOST, is_beyond_chance, own_key, whole_numbers
-from metriclab.reading.schema.links import are_whole, with_details
+from metriclab.reading.schema.keys import MOST, own_key, refers, whole_numbers
+from metriclab.reading.schema.links import with_details
 from metriclab.reading.table import (
     References,
     Roles,
@@ -16,9 +16,7 @@ from metriclab.reading.table import (
     column_with,
     name_key,
     share_among,
-    share_matching,
 )
-from metriclab.reading.times import time_kind
 
 _COLUMNS_SEARCHED = 6
 _MOST_VALUES_ACROSS_GROUPS = 20
@@ -97,11 +95,9 @@ class Entities:
                 continue
             if place >= _COLUMNS_SEARCHED and not is_named:
                 continue
-            values = table.distinct(column)
             is_named |= bool(ends and names.ANOTHER_ENTITY.search(name_key(column)))
             is_copy = ends and table.text(column).equals(table.text(ends[0]))
-            is_among = not is_copy and share_among(values, ids) >= MOST
-            if is_among and (is_named or is_beyond_chance(values, ids)):
+            if not is_copy and refers(table.distinct(column), ids, is_named):
                 ends.append(column)
         return ends
 
@@ -131,7 +127,7 @@ class Entities:
         # What metriclab wrote from the labels would give them away.
         if "dim_1" in rest or is_copy or (label and self.has_label):
             return {}
-        is_pair = not label and len(rest) == 1 and _is_plain(table, rest[0])
+        is_pair = not label and len(rest) == 1 and content(table, rest[0]) == "words"
         if is_pair and column_role(table, rest[0], references) == "feature":
             return {end: "id", rest[0]: "group"}
         roles = (
@@ -188,30 +184,17 @@ def parent_roles(table: Table, key: str, references: References, through_groups:
             role == "name" or names.NAME.search(column) or column in table.composites.get(key, ())
         )
         is_constant = role != "relation" and len(table.distinct(column)) < min(2, len(table))
-        is_lost = through_groups and role != "text" and not _can_be_summed_up(table, column, role)
-        if is_name or is_constant or is_lost or role == "link":
-            role = "ignore"
-        roles[column] = role
+        # Across groups, words are summed up by the most frequent, which needs them to be few.
+        is_many = len(table.distinct(column)) > _MOST_VALUES_ACROSS_GROUPS
+        is_measure = role == "feature" and content(table, column) != "words"
+        is_summed_up = role == "text" or is_measure or (role in FEATURE_ROLES and not is_many)
+        # Nobody asked for this column, so a postcode among its numbers must not stop the reading.
+        is_mixed = is_measure and are_numbers(table, column) and has_words(table.distinct(column))
+        is_lost = is_mixed or role == "link" or (through_groups and not is_summed_up)
+        roles[column] = "ignore" if is_name or is_constant or is_lost else role
     return roles | {key: "key"}
 
 
-def _can_be_summed_up(table: Table, column: str, role: str) -> bool:
-    """By a mean, or by the most frequent of a few values."""
-    if role not in FEATURE_ROLES:
-        return False
-    cells = table.sample(column)
-    are_codes = holds_numbers(cells) and share_matching(cells, r"^\pL+\d|\d-\d") > 0.05
-    is_measured = role == "feature" and not (_is_plain(table, column) or are_codes)
-    return is_measured or len(table.distinct(column)) <= _MOST_VALUES_ACROSS_GROUPS
-
-
-def _is_plain(table: Table, column: str) -> bool:
-    """Words, and not numbers, dates or vectors."""
-    cells = table.sample(column)
-    return not (holds_numbers(cells) or time_kind(cells) or list_kind(table, column))
-
-
 def _could_name_groups(table: Table, column: str) -> bool:
-    if are_whole(table, column):
-        return True
-    return _is_plain(table, column) and column_role(table, column, {}) != "text"
+    is_words = content(table, column) == "words" and column_role(table, column, {}) != "text"
+    return is_words or are_whole(table, column)
