@@ -19,13 +19,15 @@ FLOOR = 0.1
 def expected_metric(sources: Sequence[Profile], correlations: Floats, target: Scatter) -> Floats:
     """Where the spread inside a class is round, the class means are taken to be drawn from
 
-        B = size · (share · Π₊(Σ ρᵢ Bᵢ) + (1 − share) · I / d),    share ≤ Σ ρᵢ²
+        B = size · (share · Π₊(Σ ρᵢ Bᵢ) + (1 − share) · I / d),    share ≤ the trust
 
     with Bᵢ the covariance of source i's class means. The metric follows the directions in which
     the means then probably differ. Unlike rows are at a d² of about 2.
     """
     added, d = np.maximum(correlations, 0) ** 2, len(target.within)
     trust = correlations @ correlations if added.any() else 0.0
+    # The sources' few axes outweigh the d others even at a small share, so the odds are steepened.
+    trust = trust**3 / (trust**3 + (1 - trust) ** 3)
     white = target_whitening(sources, trust * added / (added.sum() or 1), target)
     blend, axes = np.linalg.eigh(np.tensordot(correlations, unit_betweens(sources, white)[0], 1))
     blend, axes = np.maximum(blend, 0), white @ axes

@@ -13,8 +13,9 @@ from scipy.special import expit, logsumexp
 from metriclab.arrays import Floats, Ints
 from metriclab.solvers.scatter import SHRINKAGE, Profile, Scatter, whitening
 
-DOUBT = 3.5  # the log odds against a source, before the labels are seen
+DOUBT = 3.2  # the log odds against a source, before the labels are seen
 MATCH_BONUS = 6.0  # the most that it adds to the log odds to lie among a source's rows
+MATCH_MOST = 8.0
 DISTINCT = 7.0  # the separation from which classes are clusters; a lump cut in two has 3.5
 TAILS = 10  # degrees of freedom of Student's t, so that one odd row decides nothing
 SHORTLIST = 16
@@ -56,7 +57,8 @@ def evidence(sources: Sequence[Profile], target: Scatter) -> Floats:
     X, starts = target.X[rows], np.unique(target.classes[rows], return_index=True)[1]
     anywhere = _log_density(X, centre[None], whitening(pooled))
 
-    found = []
+    # The more rows there are to tell whether the classes part, the less a match may add.
+    found, most = [], MATCH_MOST / (1 + target.freedom / MATCH_MOST)
     for source in sources:
         axes = source.axes
         own = _log_density(X @ axes, source.means @ axes, np.eye(axes.shape[1]))
@@ -67,7 +69,8 @@ def evidence(sources: Sequence[Profile], target: Scatter) -> Floats:
         # Rows of the source's own kind match it under any labels, so that counts for little, and
         # only if its classes are clusters.
         bonus = MATCH_BONUS * np.log2(min(max(source.separations[-1] / DISTINCT, 1), 2))
-        found.append(max(_parting(source, target), min(overall, on_axes + bonus)))
+        parting = _parting(source, target)
+        found.append(np.clip(min(overall, on_axes + bonus), parting, parting + most))
     return np.array(found)
 
 
