@@ -6,6 +6,7 @@ from benchmarks import (
     accuracy,
     classroom,
     features,
+    forest,
     live,
     loading,
     mrml_paper,
@@ -23,5 +24,5 @@ timings = [scale.measure(folder), solver.measure(folder), loading.measure(), liv
 print_table(chain(*timings, classroom.measure()))
 features.main()
 peers.main()
-for experiment in (accuracy, transfer, mrml_paper, tml_paper):
+for experiment in (accuracy, transfer, forest, mrml_paper, tml_paper):
     experiment.main(folder)

@@ -30,12 +30,11 @@ with page("transfer") as state:
         experiment, sliders = transfer_controls(state, workspace, method=method)
 
     overview = Overview(state, workspace, transfer_steps(experiment), widths=(1, 1, 1.1))
-    pair = overview.pair
     with overview.places[2]:
         omega = OmegaPanel(state, overview)
 
     def preview(values: Values) -> dict[str, Figure]:
-        figures, embedding = pair.preview(**values)
+        figures, embedding = overview.previewed(values)
         return {**figures, "omega": omega.figure(embedding)}
 
     sliders.on_drag(preview)

@@ -85,6 +85,12 @@ class TransferJob(Job):
         return len(labelled_rows(self.data.codes[self.pool]))
 
     @property
+    def fewest_labels(self) -> int:
+        """Where a slider or a curve starts. A triplet needs two labelled rows of one class."""
+        n_classes = len(set(self.data.codes[self.pool].tolist()) - {UNKNOWN})
+        return n_classes + 1 if self.target_type is TripletTask else min(max(n_classes, 2), 4)
+
+    @property
     def labels_shown(self) -> int:
         """`n_labels`, or by default a tenth of the target."""
         if self.n_labels is not None or self.split is not None:

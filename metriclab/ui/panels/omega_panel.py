@@ -16,7 +16,7 @@ from metriclab.explore.figures.matrices import metric_figure, omega_figure
 from metriclab.explore.figures.style import Figure
 from metriclab.model.embedding import Embedding
 from metriclab.solvers.omega import correlation_form
-from metriclab.ui.panels.overview import PINNED, Overview
+from metriclab.ui.panels.overview import Overview
 from metriclab.ui.widgets.live import chart
 from metriclab.ui.widgets.state import PageState
 
@@ -26,10 +26,15 @@ CURVE_LABELS = (4, 6, 10, 20, 50, 100, 200)
 
 class OmegaPanel:
     def __init__(self, state: PageState, overview: Overview) -> None:
-        self.state, self.pair, self.scored = state, overview.pair, overview.scored
-        pair, self.names = overview.pair, overview.pair.after.model.learner.tasks_
-        self.is_full = hasattr(pair.after.model.learner, "metrics_")
-        omega = pair.after.model.learner.omega_
+        self.state, self.workspace, self.steps = state, overview.pair.workspace, overview.steps
+        self.experiment = self.steps[-1]  # whichever step the plots show
+        self.after = self.workspace.embedding(self.experiment)
+        learner = self.after.model.learner
+        self.names, self.is_full, omega = (
+            learner.tasks_,
+            hasattr(learner, "metrics_"),
+            learner.omega_,
+        )
         self.order = similarity_order(omega) if self.is_full else np.arange(len(omega))
         with st.sidebar:
             self.raw = state.toggle(
@@ -38,7 +43,7 @@ class OmegaPanel:
                 False,
                 help="Raw entries are tiny; correlations divide them by √(Ωᵢᵢ Ωⱼⱼ).",
             )
-        chart("omega", self.figure(pair.after), view=str(self.names), live=True, on_pick=self._pick)
+        chart("omega", self.figure(self.after), view=str(self.names), live=True, on_pick=self._pick)
         if self._cell:
             st.text(self._reading(*self._cell), width="stretch")
         self._worth = st.container()
@@ -51,7 +56,7 @@ class OmegaPanel:
 
     def show_worth(self) -> None:
         """The scores with Ω learned, with all sources alike and as edited. This takes a while."""
-        after, workspace = self.pair.experiment, self.pair.workspace
+        after, workspace = self.experiment, self.workspace
         if self.is_full or len(self.names) < 2:
             return
         given = after.settings["omega"]
@@ -71,7 +76,7 @@ class OmegaPanel:
         )
 
     def show_images(self) -> None:
-        after, features = self.pair.after, self.pair.workspace.data.features
+        after, features = self.after, self.workspace.data.features
         nearest = np.argsort(-after.model.learner.omega_[-1, :-1], kind="stable")
         shown = [-1, *nearest[: MAX_TASKS - 1]]
         images = metric_images(features, after.columns.values, [self._metrics[i] for i in shown])
@@ -85,7 +90,7 @@ class OmegaPanel:
 
     def show_tasks(self) -> None:
         """Two tasks' metrics side by side."""
-        model = self.pair.after.model
+        model = self.after.model
         closest = self.names[int(np.argmax([*model.learner.omega_[-1, :-1], -np.inf]))]
         zeros = "" if self.is_full else " In TML, Ω between two sources is zero by assumption."
         st.caption(
@@ -101,13 +106,13 @@ class OmegaPanel:
                 )
 
     def show_chance(self) -> None:
-        job = self.pair.experiment.job.but(n_labels=None)
+        job = self.experiment.job.but(n_labels=None)
         assert isinstance(job, RelationTransferJob)
         if not job.source_names:
             st.info("Choose at least one relation as a source.")
             return
         with st.spinner("Shuffling each relation…"):
-            table = self.pair.workspace.extras(("chance", job), lambda: against_chance(job))
+            table = self.workspace.extras(("chance", job), lambda: against_chance(job))
         plot, verdicts = st.columns([3, 2])
         with plot:
             bands = table[["low", "high"]].to_numpy()
@@ -121,10 +126,11 @@ class OmegaPanel:
         )
 
     def show_curve(self) -> None:
-        workspace, after = self.pair.workspace, self.pair.experiment
+        workspace, after = self.workspace, self.experiment
         assert isinstance(after.job, TransferJob)
-        sides = [side for side in self.scored if side.title != PINNED]
-        counts = [count for count in CURVE_LABELS if count <= after.job.max_labels]
+        sides = self.steps
+        least = after.job.fewest_labels
+        counts = [count for count in CURVE_LABELS if least <= count <= after.job.max_labels]
         bar, results = st.progress(0.0), []
         for count in counts:
             results.append([workspace.result(side.but(n_labels=count)) for side in sides])
@@ -137,7 +143,7 @@ class OmegaPanel:
         st.caption("At the present λ₁ and λ₂. Where the curves meet, transfer has stopped paying.")
 
     def show_per_task(self) -> None:
-        workspace, after, job = self.pair.workspace, self.pair.experiment, self.pair.experiment.job
+        workspace, after, job = self.workspace, self.experiment, self.experiment.job
         assert isinstance(job, TaskJob)
         with st.spinner("Scoring every task…"):
             table = workspace.extras(
@@ -152,7 +158,7 @@ class OmegaPanel:
 
     @property
     def _metrics(self) -> list[Floats]:
-        model = self.pair.after.model
+        model = self.after.model
         if self.is_full:
             return list(model.learner.metrics_)
         return [*model.learner.source_metrics_, model.metric]
@@ -165,7 +171,7 @@ class OmegaPanel:
 
     def _reading(self, first: str, second: str) -> str:
         places = self.names.index(first), self.names.index(second)
-        value = correlation_form(self.pair.after.model.learner.omega_)[places]
+        value = correlation_form(self.after.model.learner.omega_)[places]
         if first == second:
             return f"{first} with itself: always 1."
         if not self.is_full and self.names[-1] not in (first, second):

@@ -10,6 +10,7 @@ from metriclab.explore.experiment import Experiment
 from metriclab.explore.figures.style import Figure
 from metriclab.explore.pins import PINNED, described, pinned_beside
 from metriclab.explore.workspace import Workspace
+from metriclab.model.embedding import Embedding
 from metriclab.ui.panels.inspector import search_box
 from metriclab.ui.panels.plots import Plots, view_controls
 from metriclab.ui.panels.scores import explain_missing_scores, show_scores
@@ -59,12 +60,15 @@ class Overview:
         return list(map(self.pair.workspace.result, self.steps))
 
     def preview(self, values: Values) -> dict[str, Figure]:
+        return self.previewed(values)[0]
+
+    def previewed(self, values: Values) -> tuple[dict[str, Figure], Embedding]:
         """The sliders are those of the last step, whichever is shown."""
         pair = self.pair
         if pair.experiment != self.steps[-1]:
             sides = pair.experiments[0], self.steps[-1]
             pair = BeforeAfter(pair.workspace, sides, pair.view, pair.memory)
-        return pair.preview(**values)[0]
+        return pair.preview(**values)
 
     def show_numbers(self) -> None:
         """Called once the plots are on their way, since this takes longer."""
@@ -93,9 +97,9 @@ class Overview:
     ) -> Experiment:
         by_title = {step.title: step for step in steps}
         with self.places[side], st.container(key=f"side_{side}"):
-            title = self._state.choice(
-                st.segmented_control, name, label, list(by_title), default.title
-            )
+            # Beside a third plot, a row of buttons would wrap.
+            widget = st.selectbox if len(self.places) > 2 else st.segmented_control
+            title = self._state.choice(widget, name, label, list(by_title), default.title)
         return by_title[title]
 
     def _pin_buttons(self) -> None:

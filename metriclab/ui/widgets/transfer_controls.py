@@ -1,9 +1,7 @@
 """The sidebar for transfer."""
 
-import numpy as np
 import streamlit as st
 
-from metriclab.data.labels import UNKNOWN
 from metriclab.evaluation.diagnostics import strong_ratio
 from metriclab.evaluation.transfer import TaskJob, TransferJob
 from metriclab.explore.experiment import Experiment
@@ -76,9 +74,7 @@ def transfer_controls(
     _ = job.held_out  # names the cause if the target cannot be scored
     # Never every label: all the draws would be one, and the spread a false zero.
     most = min(max(4 * job.max_labels // 5, 2), MAX_LABELS)
-    n_classes = len(np.unique(job.data.codes[job.pool[job.data.codes[job.pool] != UNKNOWN]]))
-    # A triplet needs two labelled rows of one class.
-    least = min(n_classes + 1 if of_relations else min(max(n_classes, 2), 4), most)
+    least = min(job.fewest_labels, most)
     labels = Slider(
         "n_labels",
         "Labels for each task" if scarce else "Target labels",
