@@ -1,6 +1,7 @@
 """The first screen of a page: scores on top, the plots, then how to view them."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import streamlit as st
 
@@ -98,7 +99,7 @@ class Overview:
         by_title = {step.title: step for step in steps}
         with self.places[side], st.container(key=f"side_{side}"):
             # Beside a third plot, a row of buttons would wrap.
-            widget = st.selectbox if len(self.places) > 2 else st.segmented_control
+            widget: Any = st.selectbox if len(self.places) > 2 else st.segmented_control
             title = self._state.choice(widget, name, label, list(by_title), default.title)
         return by_title[title]
 
