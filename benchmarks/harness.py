@@ -10,13 +10,14 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
+import psutil
 
 import metriclab
 from metriclab.data.dataset import Dataset
 from metriclab.reading.samples import SAMPLES
 
-Row = tuple[str, str, str]  # what, measured, target
-HEADER = ("What", "Measured", "Target")
+Row = tuple[str, str]  # what, and its figure
+HEADER = ("What", "Measured")
 
 
 def seconds(work: Callable[[], object], repeats: int = 5) -> float:
@@ -27,6 +28,19 @@ def seconds(work: Callable[[], object], repeats: int = 5) -> float:
         work()
         times.append(time.perf_counter() - started)
     return statistics.median(times[1:])
+
+
+def wait_until_idle(server: subprocess.Popen) -> None:
+    """Until a fresh server has prepared UMAP, so that figures do not depend on numba's cache."""
+    process = psutil.Process(server.pid)
+
+    def spent() -> float:
+        return sum(child.cpu_times().user for child in process.children())
+
+    earlier = 0.0
+    while not earlier or spent() - earlier > 0.02:
+        earlier = spent()
+        time.sleep(2)
 
 
 def data_folder(purpose: str | None) -> Path:

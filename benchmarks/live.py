@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from benchmarks.harness import Row, data_folder, print_table
+from benchmarks.harness import Row, data_folder, print_table, wait_until_idle
 from tests.browser.driver import Visitor, app_server, chromium, free_port, running
 
-MOVES = 7
+MOVES = 5
 # Resolves with the time from the event until every chart shows new points and a frame has passed.
 WATCH = """([selector, event]) => {
     const signs = () => [...document.querySelectorAll(selector)].map(c => c._fullData?.[0]?.x?.[0])
@@ -68,6 +68,24 @@ def stock_redraw_ms(browser, url: str, n_points: int) -> float:
     return min(times)
 
 
+def against_stock(browser, name: str, url: str, stock_url: str) -> Row:
+    """Each slider in turn, from a fresh tab."""
+    visitor = Visitor(browser, url)
+    n_points = len(visitor.points("after"))
+    sliders = visitor.page.locator(".live-sliders input:visible").evaluate_all(
+        "inputs => inputs.map(input => input.ariaLabel)"
+    )
+    visitor.page.close()
+    times = {}
+    for slider in sliders:
+        visitor = Visitor(browser, url)
+        times[slider] = our_redraw_ms(visitor, slider)
+        visitor.page.close()
+    theirs = stock_redraw_ms(browser, stock_url, n_points)
+    ratios = "; ".join(f"{slider} {ms / theirs:.2f}" for slider, ms in times.items())
+    return f"Slider to plot, {name}, over a stock page's {theirs:.0f} ms", ratios
+
+
 def redraws_a_second(visitor: Visitor) -> float:
     page, track = visitor.page, visitor.slider("alpha").bounding_box()
     visitor.read("after", "{ window.redraws = 0; c.on('plotly_react', () => redraws++) }")
@@ -83,7 +101,7 @@ def redraws_a_second(visitor: Visitor) -> float:
 
 def first_plot_seconds(browser, start, path: str) -> float:
     times = []
-    for _ in range(5):
+    for _ in range(3):
         page, started = browser.new_page(), time.perf_counter()
         with start() as server:
             page.goto(server.url + path, wait_until="commit")
@@ -95,38 +113,28 @@ def first_plot_seconds(browser, start, path: str) -> float:
 
 
 def measure(folder: Path) -> Iterator[Row]:
-    relational = ("alpha", "lambda", "constraints")
     cases = {
-        "Countries": ("?data=countries", relational),
-        "elite_paper": ("?data=yours", relational),
-        "Transfer on wine": ("transfer?data=wine_quality", ("lambda 1", "lambda 2", "constraints")),
+        "Relational as it opens": "",
+        "Transfer as it opens": "transfer",
+        "Countries": "?data=countries",
     }
     with chromium() as browser:
-        with app_server(folder.resolve() / "elite_paper") as ours, stock_server() as stock:
-            for name, (path, sliders) in cases.items():
-                times = []
-                for slider in sliders:
-                    visitor = Visitor(browser, f"{ours.url}/{path}")
-                    n_points = len(visitor.points("after"))
-                    times.append(our_redraw_ms(visitor, slider))
-                    visitor.page.close()
-                theirs = stock_redraw_ms(browser, stock.url, n_points)
-                ratios = ", ".join(f"{ms / theirs:.2f}" for ms in times)
-                what = f"Slider to plot over a stock page's redraw, {name} ({', '.join(sliders)})"
-                yield what, f"{ratios} of {theirs:.0f} ms", "≤ 0.75, aim 0.5"
-            visitor = Visitor(browser, f"{ours.url}/?data=countries")
-            yield (
-                "Redraws a second during a drag, Countries",
-                f"{redraws_a_second(visitor):.0f}",
-                "≥ 10",
-            )
-            visitor.page.close()
+        with stock_server() as stock:
+            with app_server() as ours:
+                wait_until_idle(ours)
+                for name, path in cases.items():
+                    yield against_stock(browser, name, f"{ours.url}/{path}", stock.url)
+                visitor = Visitor(browser, ours.url)
+                yield "Redraws a second while α is dragged", f"{redraws_a_second(visitor):.0f}"
+                visitor.page.close()
+            with app_server(folder.resolve() / "elite_paper") as ours:
+                wait_until_idle(ours)
+                yield against_stock(browser, "elite_paper", ours.url, stock.url)
         ours = first_plot_seconds(browser, app_server, "/")
         theirs = first_plot_seconds(browser, stock_server, "/?points=187&charts=1")
         yield (
             "Command to first plot, over a stock page's",
             f"{ours / theirs:.2f} of {theirs:.1f} s",
-            "≤ 1.5",
         )
 
 

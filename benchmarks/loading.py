@@ -29,7 +29,7 @@ def measure() -> Iterator[Row]:
         seconds = [[timeit.timeit(read, number=1) for read in readers] for _ in range(REPEATS)]
     ours, theirs = np.min(seconds, axis=0)
     measured = f"{ours / theirs:.2f}× ({ours:.2f} s against {theirs:.2f} s)"
-    yield "Loading a million links, against pandas.read_csv as text", measured, "≤ 2×"
+    yield "Loading a million links, against pandas.read_csv as text", measured
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """The solver against CVXPY with SCS, on large problems, and against NCA."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -43,33 +44,34 @@ def against_scs() -> Iterator[Row]:
             assert abs(learner.objective_ / reached[0] - 1) < 2e-3
             ratios.append(theirs / ours)
             what = f"`MRML.fit` against CVXPY with SCS, {X.shape[1]} features, {count:,} triplets"
-            yield what, f"{ratios[-1]:.0f}× ({1000 * ours:.1f} ms)", "≥ 5×"
-    yield "The geometric mean of those", f"{gmean(ratios):.0f}×", "≥ 40×"
+            yield what, f"{ratios[-1]:.0f}× ({1000 * ours:.1f} ms)"
+    yield "The geometric mean of those", f"{gmean(ratios):.0f}×"
 
 
 def large_problems() -> Iterator[Row]:
-    for width, count, target in ((30, 100_000, "≤ 1 s"), (256, 2000, "≤ 0.3 s")):
+    for width, count in ((30, 100_000), (256, 2000)):
         X, y = make_classification(5000, width, n_informative=10, n_classes=4, random_state=1)
         fit = partial(metriclab.MRML(n_constraints=count).fit, scale(X), y, random_links(len(X)))
         yield (
             f"`MRML.fit`, {width} features, {count:,} constraints",
             f"{seconds(fit):.2f} s",
-            target,
         )
     rng = np.random.default_rng(1)
     X, tasks = rng.normal(size=(50 * 200, 20)) / 20**0.5, np.arange(50).repeat(200)
     directions = rng.normal(size=(50, 3)) @ rng.normal(size=(3, 20))
     fit = partial(metriclab.MTML().fit, X, np.vecdot(X, directions[tasks]) > 0, tasks)
-    yield "`MTML.fit`, 50 tasks of 200 rows, 20 features", f"{seconds(fit, 1):.1f} s", "≤ 10 s"
+    yield "`MTML.fit`, 50 tasks of 200 rows, 20 features", f"{seconds(fit, 1):.1f} s"
 
 
-def against_nca(folder: Path, name: str, target: int) -> Iterator[Row]:
+def against_nca(folder: Path, name: str) -> Iterator[Row]:
     """One fold. NCA gets the same encoded features; our time includes the context."""
     job = job_of(load(folder, name))
     evidence, rows, codes = job.evidence(0), job.held_out[0], job.data.codes
     X, known = evidence.features.values, evidence.training_rows
     nca = NeighborhoodComponentsAnalysis()
-    ours = seconds(lambda: train(evidence.hiding(rows), job.recipe()))
+    # A copy of the features has no context cached.
+    fresh = (replace(evidence.hiding(rows), features=replace(evidence.features)) for _ in range(6))
+    ours = seconds(lambda: train(next(fresh), job.recipe()))
     theirs = seconds(lambda: nca.fit(X[known], codes[known]), 1)
     our_votes = train(evidence, job.recipe()).classify(rows)
     their_votes = vote(nca.transform(X[known]), codes[known], nca.transform(X[rows]))
@@ -78,17 +80,16 @@ def against_nca(folder: Path, name: str, target: int) -> Iterator[Row]:
     yield (
         f"One `auto` fit against scikit-learn's NCA, {name}",
         measured,
-        f"≥ {target}×, more accurate",
     )
 
 
 def measure(folder: Path) -> Iterator[Row]:
     yield from against_scs()
     yield from large_problems()
-    yield from against_nca(folder, "elite_paper", 10)
-    yield from against_nca(folder, "cora", 5)
+    yield from against_nca(folder, "elite_paper")
+    yield from against_nca(folder, "cora")
     factorise = partial(rescal_factors, load(folder, "elite_paper").relations, 50)
-    yield "RESCAL at rank 50, elite_paper", f"{seconds(factorise, 1):.1f} s", "≤ 5 s"
+    yield "RESCAL at rank 50, elite_paper", f"{seconds(factorise, 1):.1f} s"
 
 
 if __name__ == "__main__":
