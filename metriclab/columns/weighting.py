@@ -108,7 +108,8 @@ def _features_do_better(Z: Floats, classes: Ints, blocks: Texts, variances: Floa
         weighted = np.hstack([Z[:, weights > 0] * weights[weights > 0], Z @ axes])
         k = int(np.clip(np.median(np.bincount(known)) // 2, 1, K))
         plain, learned = (
-            present[vote(space[shown], known, space[hidden], k).winners] == classes[hidden]
+            present[vote(space[shown], known, space[hidden], k, signs=False).winners]
+            == classes[hidden]
             for space in (features, weighted)
         )
         lead += int(plain.sum() - learned.sum())

@@ -141,7 +141,9 @@ class Job(ABC):
         predicted, embeddings = np.empty(len(rows), np.intp), list(map(learn, evidence.cases))
         for embedding in embeddings:
             wanted = embedding.evidence.wanted
-            predicted[np.searchsorted(rows, wanted)] = embedding.classify(wanted).winners
+            predicted[np.searchsorted(rows, wanted)] = embedding.classify(
+                wanted, signs=False
+            ).winners
         truth, known = self.data.codes[rows], evidence.codes[evidence.training_rows]
         majority = float(np.mean(truth == np.bincount(known).argmax()))
         seconds = sum(embedding.seconds for embedding in embeddings)

@@ -145,6 +145,10 @@ def _answers(validation: Validation, recipe: Recipe) -> Floats:
         return np.zeros(len(rows))
     known = evidence.training_rows[:: 1 + len(evidence.training_rows) // REFERENCE_ROWS]
     ballot = vote(
-        embedding.points(known), evidence.codes[known], embedding.points(rows), embedding.k
+        embedding.points(known),
+        evidence.codes[known],
+        embedding.points(rows),
+        embedding.k,
+        signs=False,
     )
     return (ballot.winners == truth).astype(float)

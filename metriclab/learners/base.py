@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Hashable
 from numbers import Integral
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -49,7 +49,11 @@ class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         return len(self.components_)
 
     def _check_points(self, X: ArrayLike) -> Floats:
-        points = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
+        if _is_plain(X):  # scikit-learn's check takes a tenth of a small fit
+            points, self.n_features_in_ = X, X.shape[1]
+            vars(self).pop("feature_names_in_", None)
+        else:
+            points = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
         if self.n_components is not None:
             self._check_counts("n_components")
             if self.n_components > points.shape[1]:
@@ -123,6 +127,13 @@ class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         self._set_metric(steps.metrics[-1], X)
         self.steps_, self.objective_ = steps, float(steps.objectives[-1])
         self.n_iter_, self.duality_gap_, self.converged_ = int(steps.numbers[-1]), np.nan, False
+
+
+def _is_plain(X: object) -> TypeGuard[Floats]:
+    """Whether it is already a finite table of doubles, with two rows or more."""
+    if type(X) is not np.ndarray or X.dtype != np.float64 or X.ndim != 2:
+        return False
+    return len(X) > 1 and X.size > 0 and bool(np.isfinite(X).all())
 
 
 def as_seed(random_state: Any) -> int:

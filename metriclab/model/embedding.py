@@ -45,9 +45,11 @@ class Embedding:
         return points
 
     @single_blas_thread()
-    def classify(self, rows: Ints) -> Ballot:
+    def classify(self, rows: Ints, signs: bool = True) -> Ballot:
         known = self.evidence.training_rows
-        return vote(self.points(known), self.evidence.codes[known], self.points(rows), self.k)
+        return vote(
+            self.points(known), self.evidence.codes[known], self.points(rows), self.k, signs
+        )
 
     def neighbours(self, row: int) -> tuple[Ints, Floats]:
         """A row's k nearest training rows, itself left out, and their distances."""

@@ -20,8 +20,9 @@ def choose_k(points: Floats, codes: Ints, units: Ints) -> int:
     sizes, most = np.sort(np.bincount(classes)), slice(MAX_REFERENCE)
     ks = CANDIDATES[max(min(len(codes), 2 * sizes[-1]), 2) > CANDIDATES]
     # All rows at one point vote together, so where rows repeat, a small k already hears many.
-    places = distinct_rows(points[most])[1]
-    ks = ks[ks <= max(CANDIDATES[-1] / np.median(np.bincount(places)[places]), K)]
+    if ks[-1] > K:
+        places = distinct_rows(points[most])[1]
+        ks = ks[ks <= max(CANDIDATES[-1] / np.median(np.bincount(places)[places]), K)]
     accuracies = left_out_accuracies(points[most], classes[most], units[most], ks)
     error = 1 - accuracies[0]
     # A class of m rows can win a vote of 2m − 1. Only on noisy data may the rarest classes lose
@@ -29,7 +30,9 @@ def choose_k(points: Floats, codes: Ints, units: Ints) -> int:
     smallest = sizes[np.searchsorted(np.cumsum(sizes), error * len(codes) / 3)]
     accuracies, ks = accuracies[ks < 2 * smallest], ks[ks < 2 * smallest]
     # Neighbouring k err alike, so their mean is steadier.
-    smooth = np.convolve(np.pad(accuracies, 1, mode="edge"), [0.25, 0.5, 0.25], mode="valid")
+    smooth = np.convolve(
+        [accuracies[0], *accuracies, accuracies[-1]], [0.25, 0.5, 0.25], mode="valid"
+    )
     # Where they differ by less than noise, k grows with the number of mistakes.
     noise = np.sqrt((error * (1 - error) + 0.01) / min(len(codes), MAX_QUERIES))
     expected = max(2 * np.sqrt(error * len(codes)), 1)
@@ -51,9 +54,8 @@ def left_out_accuracies(points: Floats, classes: Ints, units: Ints, ks: Ints) ->
     cells = queries[:, None] * (classes.max() + 1) + voters
     if classes.max() > 4 * ks[-1]:
         cells = np.unique(cells, return_inverse=True)[1].reshape(voters.shape)
-    accuracies = []
+    winners = []
     for k in ks:
         votes = np.bincount(cells[:, :k].ravel(), may_vote[:, :k].ravel())[cells[:, :k]]
-        winners = voters[queries, votes.argmax(axis=1)]  # of tied classes, the nearest
-        accuracies.append(np.mean((winners == classes[:count]) & may_vote[:, 0]))
-    return np.array(accuracies)
+        winners.append(voters[queries, votes.argmax(axis=1)])  # of tied classes, the nearest
+    return ((np.array(winners) == classes[:count]) & may_vote[:, 0]).mean(axis=1)

@@ -9,6 +9,7 @@ BLOCK = 2**21  # distances held at a time
 TILE = 2**10  # reference rows a product, so that it stays in the processor's cache
 RUN = 64  # rows that share a minimum
 GROUP = 16
+SPARE = 3  # candidates beyond those asked for, so that rounding seldom leaves a doubt
 SLAB = 2**17  # reference rows copied at a time
 PARALLEL_FROM = 1.5e7  # pairs
 
@@ -41,7 +42,7 @@ def _search(
 ) -> list[np.ndarray]:
     centre, width = middle_of(reference), reference.shape[1]
     # One product gives ‖r‖² − 2 q·r, which orders the rows r as their distance from q does.
-    n, reach = len(reference), min(count + 1, len(reference))
+    n, reach = len(reference), min(count + SPARE, len(reference))
     by_runs = n > 40 * RUN * reach
     right = np.zeros((n + (-n % TILE if by_runs else 0), width + 1), dtype)
     np.subtract(reference, centre, out=right[:n, :-1])
@@ -60,14 +61,17 @@ def _search(
         differences -= block[:, None]
         exact = np.vecdot(differences, differences)
         order = np.argsort(exact, axis=1, kind="stable")[:, :count]
-        exact = np.take_along_axis(exact, order, axis=1)
+        order = order + reach * np.arange(len(block))[:, None]
+        exact = exact.take(order)
         norms = np.vecdot(moved, moved)
         rounding = 8 * (width + 4) * np.finfo(dtype).eps * (norms + exact[:, -1])
         doubt = ~(exact[:, -1] + rounding <= screened.max(axis=1) + norms)
         doubt |= norms + longest > np.finfo(dtype).max / 4  # the product may have overflowed
-        return np.take_along_axis(found, order, axis=1), exact, doubt
+        return found.take(order), exact, doubt & (reach < n)
 
     held = max(n // RUN, 2 * reach * width, 8 * TILE) if by_runs else max(n, reach * width)
+    if len(queries) * held < BLOCK:
+        return list(search_block(queries))
     blocks = np.array_split(queries, min(1 + len(queries) * held // BLOCK, len(queries)))
     if len(queries) * len(reference) < PARALLEL_FROM:
         results = list(map(search_block, blocks))

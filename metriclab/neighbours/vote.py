@@ -4,7 +4,9 @@ All rows tied at the k-th distance share the remaining votes. A tied vote goes t
 class, then to the more frequent.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from scipy import sparse
@@ -27,19 +29,22 @@ class Ballot:
 
 
 @single_blas_thread()
-def vote(reference: Floats, codes: Ints, queries: Floats, k: int = K) -> Ballot:
-    """Classify `queries` by their k nearest rows of `reference`, whose classes are `codes`."""
+def vote(reference: Floats, codes: Ints, queries: Floats, k: int = K, signs: bool = True) -> Ballot:
+    """Classify `queries` by their k nearest rows of `reference`, whose classes are `codes`.
+
+    Without `signs` it is faster, and the ballot's are zero.
+    """
     k = min(k, len(reference))
     firsts, point_of_row = distinct_rows(reference)
     points = reference[firsts]
-    counts = sparse.csr_array((np.ones(len(codes)), (point_of_row, codes)))
+    counts = _Counts(point_of_row, codes)
     sizes = np.bincount(point_of_row)
     firsts, query_of_row = distinct_rows(queries)
     floor = 1e-9 * TIE * points[:: 1 + len(points) // 5000].var(axis=0).sum()
-    precedence = _precedence(reference, codes)
+    precedence = cache(lambda: _precedence(reference, codes))
     winners, share = np.zeros(len(firsts), dtype=np.intp), np.zeros(len(firsts))
-    signs = np.zeros((len(firsts), 3))
-    first_reach = max(k + 1, CONSULTED)
+    sureness = np.zeros((len(firsts), 3))
+    first_reach = max(k + 1, CONSULTED * signs)
     nearest = searcher(queries[firsts], points, first_reach)
     batches = [(np.arange(len(firsts)), first_reach)]
     while batches:
@@ -51,12 +56,36 @@ def vote(reference: Floats, codes: Ints, queries: Floats, k: int = K) -> Ballot:
         weights, is_open = _weights(distances, sizes[rows], k, floor)
         winners[waiting], votes = _tally(rows, distances, weights, counts, precedence, floor)
         share[waiting] = votes / k
-        rows, distances = rows[:, :first_reach], distances[:, :first_reach]
-        own = counts[rows.ravel(), winners[waiting].repeat(rows.shape[1])].reshape(rows.shape)
-        signs[waiting] = _signs(distances, own, sizes[rows], votes, k)
+        if signs:
+            rows, distances = rows[:, :first_reach], distances[:, :first_reach]
+            own = counts.of(rows, winners[waiting, None])
+            sureness[waiting] = _signs(distances, own, sizes[rows], votes, k)
         if is_open.any() and reach < len(points):
             batches.append((waiting[is_open], 4 * reach))
-    return Ballot(winners[query_of_row], share[query_of_row], signs[query_of_row])
+    return Ballot(winners[query_of_row], share[query_of_row], sureness[query_of_row])
+
+
+class _Counts:
+    """How many rows of each class lie at each point. SciPy's sparse arrays take longer to set up
+    than a small vote takes."""
+
+    def __init__(self, points: Ints, codes: Ints) -> None:
+        self.n_classes = int(codes.max()) + 1
+        self.cells, self.counts = np.unique(points * self.n_classes + codes, return_counts=True)
+        self.lengths = np.bincount(self.cells // self.n_classes)
+        self.ends = self.lengths.cumsum()
+
+    def at(self, points: Ints) -> tuple[Ints, Ints, Ints]:
+        """For each class at each of these points: the point's place, the class and its count."""
+        lengths = self.lengths[points]
+        places = np.arange(len(points)).repeat(lengths)
+        entries = np.arange(len(places)) + (self.ends[points] - lengths.cumsum())[places]
+        return places, self.cells[entries] % self.n_classes, self.counts[entries]
+
+    def of(self, points: Ints, classes: Ints) -> Ints:
+        wanted = points * self.n_classes + classes
+        entries = self.cells.searchsorted(wanted, side="right") - 1
+        return self.counts[entries] * (self.cells[entries] == wanted)
 
 
 def _weights(distances: Floats, sizes: Ints, k: int, floor: float) -> tuple[Floats, Bools]:
@@ -73,28 +102,30 @@ def _tally(
     rows: Ints,
     distances: Floats,
     weights: Floats,
-    counts: sparse.csr_array,
-    precedence: Ints,
+    counts: _Counts,
+    precedence: Callable[[], Ints],
     floor: float,
 ) -> tuple[Ints, Floats]:
     """Each query's winner and its votes. Only the classes that get a vote take any room."""
-    is_voting, n_classes = weights > 0, counts.shape[1]
-    voters = counts[rows[is_voting]].tocoo()  # an entry for each class at each voting point
-    cells = np.nonzero(is_voting)[0][voters.row] * n_classes + voters.col
+    is_voting, n_classes = weights > 0, counts.n_classes
+    places, classes, voters = counts.at(rows[is_voting])
+    cells = np.nonzero(is_voting)[0][places] * n_classes + classes
     cells, nearest_voter, cell_of_voter = np.unique(cells, return_index=True, return_inverse=True)
-    votes = np.bincount(cell_of_voter, voters.data * weights[is_voting][voters.row])
+    votes = np.bincount(cell_of_voter, voters * weights[is_voting][places])
     query, classes = np.divmod(cells, n_classes)
     starts = np.searchsorted(query, np.arange(len(rows)))
     most = np.maximum.reduceat(votes, starts)
     closest = np.where(
-        votes < most[query] - TIE, np.inf, distances[is_voting][voters.row[nearest_voter]]
+        votes < most[query] - TIE, np.inf, distances[is_voting][places[nearest_voter]]
     )
     is_leading = closest <= np.minimum.reduceat(closest, starts)[query] * (1 + TIE) + floor
-    ranks = np.maximum.reduceat(is_leading * precedence[classes], starts)
-    return np.argsort(precedence)[ranks - 1], most
+    if np.count_nonzero(is_leading) > len(rows):
+        ranks = is_leading * precedence()[classes]
+        is_leading = ranks == np.maximum.reduceat(ranks, starts)[query]
+    return classes[is_leading], most
 
 
-def _signs(distances: Floats, own: Floats, sizes: Ints, votes: Floats, k: int) -> Floats:
+def _signs(distances: Floats, own: Ints, sizes: Ints, votes: Floats, k: int) -> Floats:
     """The winner's log odds among the votes, and among more neighbours weighed by their rank; and
     how much nearer its first row is than the first row of another class."""
     fading = 1 / (2 + np.cumsum(sizes, axis=1) - sizes / 2)
