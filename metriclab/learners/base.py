@@ -51,7 +51,7 @@ class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     def _check_points(self, X: ArrayLike) -> Floats:
         if _is_plain(X):  # scikit-learn's check takes a tenth of a small fit
             points, self.n_features_in_ = X, X.shape[1]
-            vars(self).pop("feature_names_in_", None)
+            self.__dict__.pop("feature_names_in_", None)
         else:
             points = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
         if self.n_components is not None:
