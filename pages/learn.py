@@ -13,5 +13,5 @@ with page("learn") as state:
         format_func=lambda number: f"{number} · {LESSONS[number].TITLE}",
         help="Each lesson builds on the one before, and opens at its starting values.",
     )  # fmt: skip
-    st.header(LESSONS[number].TITLE, anchor=False)
+    st.title(LESSONS[number].TITLE, anchor=False)
     LESSONS[number].show(state)

@@ -2,20 +2,25 @@
 
 import streamlit as st
 
+from metriclab.explore.answers import transfer_answer, transfer_question
+from metriclab.explore.examples import FIRST_TASKS, TRANSFER
 from metriclab.explore.figures.images import image_shape
 from metriclab.explore.figures.style import Figure
 from metriclab.explore.transfer_steps import transfer_steps
 from metriclab.ui.panels.details import show_details
-from metriclab.ui.panels.omega_panel import OmegaPanel
+from metriclab.ui.panels.learning_curve import show_learning_curve
+from metriclab.ui.panels.omega_panel import OMEGA_TAB, OmegaPanel
 from metriclab.ui.panels.overview import Overview
 from metriclab.ui.widgets.datasets import choose_data
+from metriclab.ui.widgets.heading import Heading
 from metriclab.ui.widgets.live import Values
 from metriclab.ui.widgets.page import page
 from metriclab.ui.widgets.transfer_controls import transfer_controls
 
-with page("transfer") as state:
+with page("transfer", TRANSFER) as state:
+    heading = Heading(state, "Borrow a distance from other tasks", TRANSFER)
     with st.sidebar:
-        workspace = choose_data(state, fallback="lookalike_digits").for_transfer()
+        workspace = choose_data(state, fallback=FIRST_TASKS).for_transfer()
         method = state.choice(
             st.segmented_control,
             "method",
@@ -28,24 +33,26 @@ with page("transfer") as state:
             help="TML helps one target from finished sources. MTML learns all tasks together.",
         )
         experiment, sliders = transfer_controls(state, workspace, method=method)
+    heading.ask(transfer_question(experiment.job, workspace.relations_are_tasks))
 
-    overview = Overview(state, workspace, transfer_steps(experiment), widths=(1, 1, 1.1))
-    with overview.places[2]:
-        omega = OmegaPanel(state, overview)
+    overview = Overview(state, workspace, transfer_steps(experiment))
+    omega = OmegaPanel(state, overview)
 
     def preview(values: Values) -> dict[str, Figure]:
         figures, embedding = overview.previewed(values)
-        return {**figures, "omega": omega.figure(embedding)}
+        return figures | omega.figures(embedding)
 
     sliders.on_drag(preview)
     overview.show_numbers()
+    heading.answer(transfer_answer(overview.results))
     omega.show_worth()
 
-    tabs = {"Two tasks": omega.show_tasks, "Learning curve": omega.show_curve}
+    tabs = {OMEGA_TAB: omega.show_omega}
     if image_shape(workspace.data.features):
-        tabs = {"As images": omega.show_images, **tabs}
+        tabs["As images"] = omega.show_images
     if workspace.relations_are_tasks:
-        tabs = {"Against chance": omega.show_chance, **tabs}
+        tabs["Against chance"] = omega.show_chance
     elif experiment.settings["scarce"]:
         tabs["Every task"] = omega.show_per_task
+    tabs["Learning curve"] = lambda: show_learning_curve(workspace, overview.steps)
     show_details(overview, tabs, lead=True)

@@ -66,6 +66,27 @@ def relational_answer(steps: Sequence[Result]) -> str:
     return words
 
 
+def transfer_question(job: Job, of_relations: bool) -> str:
+    sources = "the relations' metrics" if of_relations else "the other tasks"
+    return f"Do {sources} help a target that has {job.n_labels:,} labels?"
+
+
+def transfer_answer(steps: Sequence[Result]) -> str:
+    """The sources are judged against the better of the two steps that use the target alone."""
+    if any(step.error for step in steps):
+        return "There is no answer at these settings, since a step failed."
+    alone, helped = max(steps[:2], key=lambda step: step.accuracy), steps[2]
+    judged = verdict(helped, alone)
+    words = (
+        f"{OPENINGS[judged]} With them it gets {_share(helped, alone)} right, against "
+        f"{_share(alone, helped)} on its own{', which is within noise' * (judged == 'unclear')}."
+    )
+    for last in steps[3:]:
+        if verdict(last, helped) != "unclear":
+            words += f" With its unlabelled rows too, it gets {_share(last, helped)}."
+    return words
+
+
 def pair_answer(results: Mapping[str, Result]) -> str:
     """How the last of two methods, by their titles, does against the first."""
     if len(results) < 2 or any(result.error for result in results.values()):

@@ -7,9 +7,14 @@ from typing import Any
 import numpy as np
 
 from metriclab.arrays import Floats, Ints
+from metriclab.explore.answers import situation
 from metriclab.explore.experiment import Experiment
+from metriclab.explore.explanation import explain
+from metriclab.explore.figures.curves import measure
 from metriclab.explore.figures.scatter import Marks, embedding_figure
+from metriclab.explore.figures.slide import slide_figure
 from metriclab.explore.figures.style import Figure
+from metriclab.explore.finding import Finder
 from metriclab.explore.plotted import BY_CLASS
 from metriclab.explore.projection import (
     frame,
@@ -22,7 +27,7 @@ from metriclab.explore.wheel import WHEEL, wheel_classes, wheel_view
 from metriclab.explore.workspace import Workspace
 from metriclab.model.embedding import Embedding
 
-HEIGHT = 385
+HEIGHT = 375
 SIDES = "before", "after"
 
 Projector = Callable[[Floats, str, int], Floats | None]  # None while the picture is not ready
@@ -79,18 +84,30 @@ class BeforeAfter:
         """Hide a legend's entry in both plots, or show it again."""
         self.memory["hidden"] = self.memory.get("hidden", frozenset()) ^ {group}
 
-    def marks(self, embedding: Embedding, other: Embedding) -> Marks:
+    def find(self, text: str) -> Ints:
+        """Among all the rows, plotted or not."""
+        job = self.experiment.job
+        key = "finder", job.settings.get("target")
+        return self.workspace.extras(key, lambda: Finder(job.data, job.rows))(text)
+
+    def marks(self, side: int, preview: Embedding | None = None) -> Marks:
+        """One selected row is joined to the neighbours that vote on it."""
+        embeddings = self.before, preview or self.after
+        embedding, other, links = embeddings[side], embeddings[1 - side], self._links
+        if len(self.selected) == 1:
+            row = int(self.selected[0])
+            if voting := explain(self.workspace, self.experiments[side], row):
+                links = np.vstack([links, self.plotted.spokes(row, voting.neighbours)])
         groups = self.plotted.groups(self.view.colour_by, embedding, other)
-        marks = self.plotted.marks(groups, embedding, self.selected, self._links)
+        marks = self.plotted.marks(groups, embedding, self.selected, links)
         return replace(marks, hidden=self.memory.get("hidden", ()), corners=self._corners)
 
     def figures(self, titled: bool = False) -> dict[str, Figure]:
         """`titled` figures have a title and a legend each, and can stand alone."""
-        pairs = (self.before, self.after), (self.after, self.before)
         return {
             key: embedding_figure(
                 self.pictures[side],
-                self.marks(*pairs[side]),
+                self.marks(side),
                 f"{key.title()}: {self.experiments[side].title}" * titled,
                 self.projections[side],
                 HEIGHT,
@@ -98,6 +115,22 @@ class BeforeAfter:
             )
             for side, key in enumerate(SIDES)
         }
+
+    def slide(self) -> Figure:
+        """Both plots with their scores, to stand alone. Of a 3D view it takes two axes."""
+        job, marks = self.experiment.job, [self.marks(side) for side in (0, 1)]
+        plots = [
+            embedding_figure(picture[:, :2], own, "", projection)
+            for picture, own, projection in zip(self.pictures, marks, self.projections, strict=True)
+        ]
+        headings, notes = [side.title for side in self.experiments], [marks[1].key]
+        results = [self.workspace.result(side) for side in self.experiments if job.is_scored]
+        if results and not any(result.error for result in results):
+            for side, result in enumerate(results):
+                headings[side] += f": {result.accuracy:.1%} ± {100 * result.std:.1f}"
+            notes.insert(0, f"{measure(results[1])} ± standard deviation; {results[1].extent}.")
+        title = self.workspace.title + f": {situation(job)}" * job.is_scored
+        return slide_figure(plots, headings, title, "  ".join(notes))
 
     def preview(self, **changes: Any) -> tuple[dict[str, Figure], Embedding]:
         """The plots that other settings change, from a warm start. UMAP and t-SNE do not follow."""
@@ -109,7 +142,7 @@ class BeforeAfter:
             )
             return self._live.figures(), self._live.after
         live._start = after = self.workspace.embedding(wanted, live._start)
-        picture, marks = live._follow(after), live.marks(after, live.before)
+        picture, marks = live._follow(after), live.marks(1, after)
         return {"after": embedding_figure(picture, marks, "", live._quick, HEIGHT, False)}, after
 
     def neighbours_kept(self, side: int) -> float:

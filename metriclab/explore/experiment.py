@@ -28,6 +28,11 @@ class Experiment:
         """The keywords with which `evaluate` gives its numbers."""
         return self.job.settings | self.recipe.settings
 
+    @property
+    def on_all_labels(self) -> "Experiment":
+        """As it would be used, whatever is held out to score it."""
+        return self.but(n_labels=None, holdout=None, groups=None, scarce=False)
+
     def but(self, **changes: Any) -> "Experiment":
         return self.of(self.job, self.recipe.method, self.title, **{**self.given, **changes})
 

@@ -88,17 +88,16 @@ class PlottedRows:
         pairs = np.column_stack(shown.draw_pairs(np.random.default_rng(0), 20 * MAX_LINKS))
         return pd.DataFrame(np.sort(pairs)).drop_duplicates().to_numpy()[:MAX_LINKS]
 
+    def spokes(self, row: int, others: Ints) -> Ints:
+        """Links from a row to others, as far as they are plotted."""
+        pairs = self.places(np.column_stack(np.broadcast_arrays(row, others)))
+        return pairs[(pairs >= 0).all(axis=1)]
+
     def marks(
         self, groups: list[Group], embedding: Embedding, selected: Ints, links: Ints
     ) -> Marks:
-        """One selected row is joined to its nearest training rows. Of held-out and training rows,
-        the fewer stand out, and are drawn last."""
+        """Of held-out and training rows, the fewer stand out, and are drawn last."""
         places = self.places(selected)
-        if len(selected) == 1 and places[0] >= 0 and len(embedding.evidence.training_rows):
-            near = self.places(embedding.neighbours(selected[0])[0])
-            links = np.vstack(
-                [links, np.column_stack(np.broadcast_arrays(places, near[near >= 0]))]
-            )
         held, taught = self.held_out(embedding), embedding.evidence.codes[self.rows] != UNKNOWN
         are_few = taught.sum() < held.sum()
         hollow, starred = held & ~are_few, taught & are_few
@@ -109,13 +108,13 @@ class PlottedRows:
         return Marks(self.rows, self.hover, hollow, groups, places[places >= 0], links, starred)
 
     def _verdicts(self, embedding: Embedding) -> list[Group]:
-        held = self.held_out(embedding) & bool(len(embedding.evidence.training_rows))
+        held = self.held_out(embedding) & np.isin(self.rows, embedding.evidence.wanted)
         places, right = np.flatnonzero(held), np.empty(0, dtype=bool)
         if len(places):
             ballot = embedding.classify(self.rows[places])
             right = ballot.winners == self.data.codes[self.rows[places]]
         return [
-            Group("not held out", np.flatnonzero(~held), GREY),
+            Group("not scored here", np.flatnonzero(~held), GREY),
             Group("right", places[right], BLUE),
             Group("wrong", places[~right], RED),
         ]

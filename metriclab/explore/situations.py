@@ -11,6 +11,7 @@ from metriclab.learners.parameters import count_stops
 A_CLASS = (1, 2, 3, 4, 5, 6, 8, 10, 15, 20)
 MAX_LABELS = 5000
 CURVE_POINTS = 6
+MOST_ON_A_CURVE = 200  # for transfer, which has long stopped paying by then
 
 
 def situations(job: Job) -> dict[str, str]:
@@ -47,7 +48,7 @@ def label_stops(job: Job) -> list[int]:
 
 def curve_labels(job: Job) -> list[int]:
     """A few of the stops, about evenly spread on a log scale."""
-    stops = np.array(label_stops(job)[:-1])
+    stops = np.array([n for n in label_stops(job)[:-1] if n <= MOST_ON_A_CURVE or not job.transfer])
     if not len(stops):
         return []
     wanted = np.geomspace(stops[0], stops[-1], CURVE_POINTS)

@@ -68,6 +68,15 @@ class Workspace:
             return train(evidence, experiment.recipe, start)
         return self._embeddings(experiment, lambda: train(evidence, experiment.recipe))
 
+    def embedding_for(self, experiment: Experiment, split: int | None, row: int) -> Embedding:
+        """The one that classifies a row in a split; with None, from every known label."""
+        cases = experiment.job.evidence(split).cases
+        place = next((place for place, case in enumerate(cases) if row in case.wanted), 0)
+        if split == place == 0:
+            return self.embedding(experiment)
+        key = experiment, split, place
+        return self._embeddings(key, lambda: train(cases[place], experiment.recipe))
+
     def result(self, experiment: Experiment, progress: Progress | None = None) -> Result:
         def compute() -> Result:
             """The first split is not trained again if it was for the plot."""

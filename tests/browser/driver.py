@@ -47,8 +47,8 @@ def running(command, port, **options):
             process.kill()
 
 
-def app_server(*arguments, **options):
-    port = free_port()
+def app_server(*arguments, port=None, **options):
+    port = port or free_port()
     command = [sys.executable, "-m", "metriclab", "app", *map(str, arguments)]
     return running([*command, "--port", str(port), "--no-browser"], port, **options)
 

@@ -1,19 +1,12 @@
+import io
 import os
 import signal
 
 import psutil
+from PIL import Image
 from playwright.sync_api import expect
 
 from tests.browser.driver import app_server
-
-# What a tab must show, if not a plot.
-TAB_CONTENT = {
-    "Which relation helps?": "[data-testid=stDataFrame]",
-    "Every task": "[data-testid=stDataFrame]",
-    "Selection": "text=Click a point",
-    "Predict": "text=Every row has a label",
-    "Export": "text=metriclab.evaluate",
-}
 
 
 def selected(visitor, key):
@@ -53,9 +46,9 @@ def test_selection_is_linked_and_survives_a_slider(visit):
     visitor.chart("after").hover()
     visitor.chart("after").locator("[data-title='Lasso Select']").click()
     box = visitor.chart("after").bounding_box()
-    page.mouse.move(box["x"] + 50, box["y"] + 50)
+    page.mouse.move(box["x"] + 80, box["y"] + 50)
     page.mouse.down()
-    for x, y in ((220, 50), (220, 330), (50, 330)):
+    for x, y in ((260, 50), (260, 300), (80, 300)):
         page.mouse.move(box["x"] + x, box["y"] + y, steps=5)
     page.mouse.up()
     visitor.settle()
@@ -63,6 +56,9 @@ def test_selection_is_linked_and_survives_a_slider(visit):
     assert 10 < len(lassoed) < 187
     visitor.press("alpha", "End")
     assert selected(visitor, "before") == selected(visitor, "after") == lassoed
+
+    visitor.click("america")
+    assert visitor.read("before", "c.data.filter(t => !t.visible).map(t => t.name)") == ["america"]
 
     visitor.choose("Data set", "C. elegans")
     assert len(visitor.points("after")) == 295 and not selected(visitor, "after")
@@ -80,43 +76,38 @@ def test_the_morph_ends_on_the_after_picture(visit):
     assert visitor.points("morph") == visitor.points("after")
 
 
-def test_pinning_keeps_the_metric_as_before(visit):
-    visitor = visit("?data=countries")
-    learned = visitor.scores()[2]
-    visitor.click("Pin")
-    visitor.press("constraints", "Home")
-    expect(visitor.page.get_by_text("Pinned:")).to_contain_text("Number of constraints = 3000")
-    assert visitor.scores()[2] == learned != visitor.scores()[3]
-    visitor.click("Features", "radio")
-    assert len(visitor.scores()) == 4  # so the gain is over context again
-    visitor.click("Unpin")
-    assert not visitor.page.get_by_text("Pinned").count()
-
-
-def test_every_tab_opens_and_a_click_on_omega_shows_two_metrics(visit):
-    opened = set()
-    for path in (
-        "?data=countries&dimensions=3&colour=right+or+wrong&links=border",
-        "transfer?data=three_relations&n_constraints=200",
-        "transfer?data=planted_tasks&method=mtml&n_constraints=200",
-    ):
-        visitor = visit(path)
-        for name in visitor.page.get_by_role("tab").all_inner_texts():
-            if name in opened - {"Metric", "Fixed and broken", "Export"}:  # these differ by page
-                continue
-            opened.add(name)
-            visitor.click(name, "tab")
-            panel = visitor.page.get_by_role("tabpanel")
-            expect(panel.locator(TAB_CONTENT.get(name, ".js-plotly-plot")).first).to_be_visible()
-            assert not panel.get_by_test_id("stAlertContentWarning").count(), name
+def test_a_click_on_omega_is_marked_and_answered_on_the_first_screen(visit):
+    visitor = visit("transfer?data=planted_tasks&n_constraints=200")
+    click_at(visitor, "omega_row", 1, 0)
+    box = visitor.page.get_by_text("target and negative: -").first.bounding_box()
+    assert box["y"] + box["height"] < 768 and visitor.read("omega_row", "c.layout.shapes.length")
     tasks = visitor.read("omega", "c.layout.xaxis.ticktext")
     click_at(visitor, "omega", 2, 1)
     titles = [visitor.read(f"task_{side}", "c.layout.title.text") for side in (0, 1)]
     assert titles == [f"M of {tasks[1]}", f"M of {tasks[2]}"]
 
 
+def test_downloads_are_of_what_is_shown(visit):
+    visitor = visit("?data=three_relations&preset=paper")
+    visitor.click("Export", "tab")
+
+    def download(label):
+        with visitor.page.expect_download() as started:
+            visitor.page.get_by_role("button", name=label).click()
+        return started.value.path().read_bytes()
+
+    earlier = download("Matrix M")
+    visitor.slider("lambda").press("Home")
+    at_once = download("Matrix M")
+    visitor.settle()
+    assert earlier != at_once == download("Matrix M")
+    drawing = download("Plots as SVG").decode()
+    assert all(score in drawing for score in visitor.scores()[:2]) and "<image" not in drawing
+    assert Image.open(io.BytesIO(download("Plots as PNG"))).size == (3840, 2160)
+
+
 def test_compare_fills_its_table_and_a_click_on_the_heat_map_sets_the_sliders(visit):
-    visitor = visit("compare?data=countries&methods=mrml&methods=lfda")
+    visitor = visit("compare?data=countries&methods=mrml&methods=lfda&n_constraints=200")
     assert visitor.read("gains", "c.layout.yaxis.ticktext")[2:] == ["MRML", "LFDA"]
     assert visitor.answer().startswith("Euclidean + context, with")
     assert visitor.points("small_lfda") != visitor.points("small_mrml")

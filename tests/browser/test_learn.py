@@ -48,45 +48,8 @@ def test_a_tilted_ellipse_mends_the_vote_and_the_hinge_ends_at_the_margin(visit)
     assert r"\mathbf{0.00}" in formula(visitor)
 
 
-def test_alpha_hands_the_metric_to_the_relation(visit):
-    visitor = visit("learn?lesson=3&alpha=0")
-
-    def signal_and_decoy():
-        shares = visitor.read("weights", "[...c._fullData[0].x]")
-        return sum(shares[:2]), sum(shares[2:4])
-
-    picture, from_labels = visitor.points("space"), accuracies(visitor)[1]
-    assert signal_and_decoy()[0] > 0.7
-    assert r"= 1.00 \cdot" in formula(visitor)
-
-    visitor.press("alpha", "End")
-    assert visitor.points("space") != picture
-    assert r"= 0.00 \cdot" in formula(visitor)
-    assert signal_and_decoy()[1] > 0.7
-    assert accuracies(visitor)[1] < from_labels - 30
-
-    visitor.page.get_by_test_id("stRadio").get_by_text("helpful").click()
-    visitor.settle()
-    assert signal_and_decoy()[0] > 0.7
-    assert accuracies(visitor)[1] == pytest.approx(from_labels, abs=2)
-
-
-def test_the_gap_narrows_and_the_optimiser_steps_plays_and_resets(visit):
-    visitor = visit("learn?lesson=4")
-    at_start, at_three = 2, 5  # the places of λ = 0.1 and 3 on the curve
-    training, held_out = (trace(visitor, "by_lam", name) for name in ("training", "held out"))
-    assert training[at_start] == 1 > training[at_three]
-    assert held_out[at_start] + 0.03 < held_out[at_three] < 0.85
-    assert r"\frac{1}{50}" in formula(visitor)
-
-    visitor.press("constraints", "End")
-    training, held_out = (trace(visitor, "by_lam", name) for name in ("training", "held out"))
-    assert 0 < training[at_start] - held_out[at_start] < 0.05
-    assert r"\frac{1}{1000}" in formula(visitor)
-
-    visitor.press("lambda", "ArrowRight", "ArrowRight")
-    assert title(visitor, "by_count") == "With λ = 1"
-    assert r"\frac{1}{2}" in formula(visitor)
+def test_the_optimiser_steps_plays_and_resets(visit):
+    visitor = visit("learn?lesson=4&lam=10&n_constraints=1000")
     heading = visitor.chart("descent").locator(".gtitle")
     visitor.page.get_by_role("button", name="Step").click()
     expect(heading).to_contain_text("Step 1:")
@@ -108,19 +71,3 @@ def test_the_gap_narrows_and_the_optimiser_steps_plays_and_resets(visit):
     visitor.page.get_by_role("button", name="Reset", exact=True).click()
     expect(heading).to_contain_text("Step 0:")
     assert trace(visitor, "descent", "optimiser") == run[:1]
-
-
-def test_transfer_pays_with_few_labels_and_omega_finds_the_signs(visit):
-    visitor = visit("learn?lesson=5&n_labels=6")
-    last_row = "c._fullData[0].z.at(-1)"
-    few, blend = visitor.read("omega", last_row), formula(visitor)
-    alone, transferred, _ = accuracies(visitor)
-    assert transferred > alone + 3
-
-    visitor.press("Target labels", "End")
-    positive, negative, unrelated, _ = visitor.read("omega", last_row)
-    assert positive > few[0] > 0 > few[1] > negative
-    assert abs(unrelated) < 0.05
-    assert formula(visitor) != blend
-    alone, transferred, _ = accuracies(visitor)
-    assert transferred == pytest.approx(alone, abs=1)

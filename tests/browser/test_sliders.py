@@ -1,9 +1,11 @@
+import re
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 import metriclab
-from tests.browser.driver import app_server
+from tests.browser.driver import app_server, free_port
 
 
 def test_the_first_screen_makes_its_point_and_is_local(visit, server):
@@ -19,6 +21,13 @@ def test_the_first_screen_makes_its_point_and_is_local(visit, server):
         assert box["y"] + box["height"] < 768
     assert min(area.bounding_box()["width"] for area in areas) >= 430
     assert all(url.startswith((server.url, "blob:", "data:")) for url in visitor.requests)
+
+    for size in ({"width": 1024, "height": 768}, {"width": 390, "height": 800}):
+        visitor.page.set_viewport_size(size)
+        expect(visitor.chart("after")).not_to_have_css("min-height", "375px")
+        visitor.settle()
+        assert 300 < areas[1].bounding_box()["width"] < size["width"]
+    visitor.page.set_viewport_size({"width": 1366, "height": 768})
 
     visitor.click("A failure", "link")
     assert visitor.answer().startswith("No, it does harm") and "three_relations" in visitor.page.url
@@ -100,8 +109,23 @@ def test_a_vanished_metric_gets_a_sentence_and_the_page_recovers(visit, tmp_path
         assert len(visitor.points("after")) == 40 and visitor.scores()[1].startswith("100")
 
 
-def test_tune_moves_the_controls_and_shows_the_nested_score(visit):
-    visitor = visit("?data=countries&alpha=1&lam=0.001")
+def test_the_page_recovers_from_a_restart_in_mid_drag(visit):
+    port = free_port()
+    with app_server(port=port) as server:
+        visitor = visit("?data=three_relations&preset=paper&seed=3", server.url)
+        scores = visitor.scores()
+    visitor.slider("alpha").evaluate("i => { i.value = i.max; i.oninput() }")
+    with app_server(port=port):
+        visitor.settle()
+        assert visitor.scores()[0] == scores[0] and visitor.scores()[1] != scores[1]
+        assert "alpha=1.0" in visitor.page.url
+
+
+def test_tune_moves_the_controls_and_settings_add_no_history(visit):
+    visitor = visit("?data=three_relations&alpha=1&lam=0.001")
+    length = visitor.page.evaluate("history.length")
     visitor.click("Tune")
     expect(visitor.page.get_by_text("Nested score")).to_be_visible()
     assert visitor.slider("lambda").get_attribute("aria-valuetext") in ("20", "1,000")
+    expect(visitor.page).not_to_have_url(re.compile("lam=0.001"))
+    assert visitor.page.evaluate("history.length") == length

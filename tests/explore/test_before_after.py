@@ -3,6 +3,7 @@ import sys
 from dataclasses import replace
 
 import numpy as np
+import plotly.graph_objects as go
 import pytest
 
 import metriclab
@@ -47,6 +48,38 @@ def test_pca_stands_in_until_a_projection_is_ready(countries):
     assert (
         pair_of(workspace, {}, view, lambda points, *_: points[:, :2]).projections == ["UMAP"] * 2
     )
+
+
+def test_a_preview_of_other_labels_redraws_both_plots(countries):
+    pair = pair_of(Workspace(countries), {})
+    for count in (12, None):
+        figures, after = pair.preview(n_labels=count)
+        assert len(figures) == 2 and (len(after.evidence.training_rows) == 12) == bool(count)
+
+
+def test_a_hidden_class_stays_hidden_in_both_plots_beside_a_selection(countries):
+    pair = pair_of(Workspace(countries), {})
+    pair.toggle("america")
+    pair.select([0])
+    for figure in pair.figures().values():
+        assert [t["name"] for t in figure["data"] if t.get("visible") is False] == ["america"]
+        assert figure["data"][0]["mode"] == "lines"
+
+
+def test_a_number_has_one_colour_scale_for_fills_and_outlines(countries):
+    pair = pair_of(Workspace(countries), {}, View(colour_by="column: income"))
+    marker = pair.figures()["after"]["data"][0]["marker"]
+    assert all(marker["line"][part] == marker[part] for part in ("colorscale", "cmin", "cmax"))
+
+
+@pytest.mark.parametrize("view", [View("Classes"), View(dimensions=3, colour_by="column: income")])
+def test_the_slide_has_both_plots_both_scores_and_one_legend(countries, view):
+    pair = pair_of(Workspace(countries), {}, view)
+    slide = go.Figure(pair.slide())
+    assert sum(len(trace.x) for trace in slide.data) == 2 * len(countries)
+    assert sum(bool(t.showlegend or t.marker.showscale) for t in slide.data) in (1, 6)
+    texts = " ".join(note.text for note in slide.layout.annotations)
+    assert all(f"{pair.workspace.result(side).accuracy:.1%}" in texts for side in pair.experiments)
 
 
 def test_a_workspace_gives_evaluates_numbers(countries):

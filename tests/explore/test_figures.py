@@ -81,6 +81,12 @@ def test_framing_undoes_a_turn_and_a_mirror():
     )
 
 
+def test_a_few_outliers_do_not_squash_the_picture():
+    points = np.random.default_rng(0).normal(size=(500, 2))
+    points[:3] *= 1000
+    assert frame(points)[3:].std() > 0.2
+
+
 def test_a_flat_picture_keeps_all_of_flat_data_and_little_of_noise():
     noise = np.random.default_rng(0).normal(size=(300, 20))
     assert neighbours_kept(noise[:, :2], principal_view(noise[:, :2])).mean() == 1

@@ -7,6 +7,7 @@ import pytest
 
 import metriclab
 from metriclab.data.labels import UNKNOWN
+from metriclab.ui.workspaces import sample_workspace
 
 
 def shown(result):
@@ -21,15 +22,16 @@ def unlabelled(teaching):
 @pytest.mark.parametrize(
     ("name", "link"),
     [
-        ("relational", {"data": "three_relations", "n_labels": "9", "projection": "Classes"}),
-        ("relational", {"data": "three_relations", "holdout": "links", "colour": "right or wrong"}),
-        ("relational", {"data": "countries", "holdout": "groups", "step": "Plus context"}),
-        ("transfer", {"data": "three_relations", "n_constraints": "50", "sources": "helpful"}),
-        ("transfer", {"data": "planted_tasks", "method": "mtml", "n_constraints": "50"}),
+        ("relational", {"n_labels": "9", "projection": "Classes", "preset": "paper"}),
+        ("relational", {"holdout": "links", "colour": "right or wrong"}),
+        ("relational", {"holdout": "groups", "step": "Plus context", "n_constraints": "0"}),
+        ("transfer", {"sources": "helpful"}),
+        ("transfer", {"data": "penguins", "method": "mtml", "step": "Target-only RDML"}),
     ],
 )
-def test_every_tab_opens(open_page, name, link):
-    page = open_page(name, **link)
+def test_every_tab_opens(open_page, monkeypatch, name, link):
+    monkeypatch.setattr("metriclab.explore.situations.CURVE_POINTS", 2)
+    page = open_page(name, **{"data": "three_relations", "n_constraints": "50", **link})
     tabs = [tab.label for tab in page.app.tabs]
     assert len(tabs) >= 9
     for place, tab in enumerate(tabs):
@@ -91,13 +93,60 @@ def test_a_chosen_data_set_carries_over_and_the_first_one_does_not(open_page):
 
 
 @pytest.mark.parametrize(
-    ("example", "opening"),
+    ("name", "example", "opening"),
     [
-        ("links-teach", "**Yes."),
-        ("context", "**Not clearly."),
-        ("failure", "**No, it does harm."),
+        ("relational", "links-teach", "**Yes."),
+        ("relational", "context", "**Not clearly."),
+        ("relational", "failure", "**No, it does harm."),
+        ("transfer", "one-each", "**Yes."),
+        ("transfer", "signs", "**Yes."),
+        ("transfer", "failure", "**Not clearly."),
     ],
 )
-def test_each_example_makes_its_point(open_page, example, opening):
-    page = open_page("relational", **{"try": example})
+def test_each_example_makes_its_point(open_page, name, example, opening):
+    page = open_page(name, **{"try": example})
     assert page.answer.startswith(opening) and not page.app.warning
+
+
+def test_a_pin_is_named_is_the_yardstick_only_while_shown_and_can_be_removed(open_page):
+    page = open_page("relational", data="three_relations", alpha="0.5").press("Pin")
+    assert "α (alpha) = 0.5" in page.text and page.scores["Pinned"] == page.scores["Learned metric"]
+    page.app.button_group(key="relational_before").set_value("Features")
+    assert "Pinned" not in page.run().scores
+    assert page.press("Unpin").app.button_group(key="relational_before").options == [
+        "Features",
+        "Plus context",
+    ]
+
+
+def test_tuning_goes_on_past_a_click_and_its_score_goes_with_its_settings(open_page):
+    page = open_page("relational", data="three_relations", lam="0.001").press("Tune")
+    texts, memory = page.app.session_state["pages"]["relational"]
+    tuning = memory.get("tuning")
+    page.run(tab="Distances")
+    if tuning:
+        tuning.outcome.result()
+    assert "Nested score" in page.run().text and page.link("lam") != "0.001"
+    texts["alpha"] = ["1"]
+    assert "Nested score" not in page.run().text
+
+
+def test_a_stopped_comparison_gives_no_verdict_and_stops_nothing_else(open_page):
+    page = open_page("compare", data="three_relations", methods="lfda", seed="41")
+    texts, memory = page.app.session_state["pages"]["compare"]
+    workspace = sample_workspace("three_relations")
+    texts["seed"] = ["42"]
+    sides = [workspace.experiment(name, seed=42) for name in ("euclidean", "context", "lfda")]
+    workspace.result(sides[0])
+    memory["stopped"] = tuple(sides)
+    assert page.run().answer == "No verdict: the run was stopped after 1 of 3 methods."
+    texts["seed"] = ["43"]
+    assert len(page.run().app.dataframe[0].value) == 3 and page.answer.startswith("**")
+
+
+@pytest.mark.parametrize("view", ["Before and after", "Learning curve", "Sweep"])
+@pytest.mark.parametrize("holdout", ["entities", "links"])
+def test_every_view_of_compare_has_an_answer(open_page, view, holdout):
+    link = {"data": "three_relations", "n_constraints": "50", "preset": "paper"}
+    page = open_page("compare", view=view, holdout=holdout, **link)
+    assert not page.app.warning and ("%" in page.answer or "no curve" in page.answer)

@@ -63,10 +63,16 @@ def spectrum_figure(metric: Floats) -> Figure:
 
 
 def bars_figure(
-    series: Mapping[str, Floats], names: Sequence[str], title: str, unit: str, height: int = 460
+    series: Mapping[str, Floats],
+    names: Sequence[str],
+    title: str,
+    unit: str,
+    height: int = 460,
+    sort: bool = True,
 ) -> Figure:
     """One or two series over named rows: those largest in size, largest on top."""
-    order = np.argsort(-np.max(np.abs(list(series.values())), axis=0), kind="stable")[:N_BARS]
+    sizes = np.max(np.abs(list(series.values())), axis=0)
+    order = (np.argsort(-sizes, kind="stable") if sort else np.arange(len(sizes)))[:N_BARS]
     colours = [GREY, BLUE][-len(series) :]
     traces = [
         {
@@ -87,6 +93,16 @@ def bars_figure(
         "", **ticks, autorange="reversed", tickfont={"size": 11}, showgrid=False, zeroline=False
     )
     return figure(traces, plain(title), height, xaxis=axis(unit), yaxis=rows)
+
+
+def parts_figure(shares: Floats, names: Sequence[str]) -> Figure:
+    """The columns' shares of some distances, with one last bar for all the small ones."""
+    order = np.argsort(-np.abs(shares), kind="stable")
+    shown, rest = (order, order[:0]) if len(order) <= N_BARS else np.split(order, [N_BARS - 1])
+    values = [*shares[shown], *[shares[rest].sum()] * bool(len(rest))]
+    labels = [*(names[place] for place in shown), f"the other {len(rest)} columns"]
+    title, unit = "What makes up these distances", "% of the squared distance"
+    return bars_figure({"share": 100 * np.array(values)}, labels, title, unit, 330, sort=False)
 
 
 def distance_figure(points: Floats, codes: Ints, title: str) -> Figure:

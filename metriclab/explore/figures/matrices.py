@@ -10,7 +10,10 @@ import numpy as np
 from metriclab.arrays import Floats, Ints
 from metriclab.explore.figures.style import (
     DIVERGING,
+    INK,
     NEUTRAL,
+    PALE_DIVERGING,
+    POWERS,
     RED,
     SEQUENTIAL,
     Figure,
@@ -47,16 +50,17 @@ def heat_map(
         "zmax": reach,
         "colorscale": DIVERGING,
         "meta": {"neutral": NEUTRAL},
-        "colorbar": {"thickness": 10, "outlinewidth": 0},
+        "colorbar": {"thickness": 10, "outlinewidth": 0, **POWERS},
         "hovertext": [
             [f"{row}<br>{column}" for column in map(plain, columns)] for row in map(plain, rows)
         ]
         if matrix.size <= 64**2
         else None,
         "hoverinfo": "text+z",
+        "textfont": {"color": INK},
         "zhoverformat": ".3g",
         **(
-            {"texttemplate": f"%{{z:{digits}}}", "xgap": 1, "ygap": 1}
+            {"texttemplate": f"%{{z:{digits}}}", "xgap": 1, "ygap": 1, "colorscale": PALE_DIVERGING}
             if len(rows) <= WRITTEN_CELLS
             else {}
         ),
@@ -71,9 +75,17 @@ def heat_map(
     )
 
 
-def metric_figure(metric: Floats, names: Sequence[str], title: str, height: int = 460) -> Figure:
+def metric_figure(
+    metric: Floats, names: Sequence[str], title: str, height: int = 460, narrow: bool = False
+) -> Figure:
+    """A `narrow` one has no room for the names of many columns."""
     plot = heat_map(metric, names, names, title, height=height, texttemplate="")
-    if len(names) > NAMED_COLUMNS:
+    if narrow and len(names) > NAMED_COLUMNS:
+        plot["layout"] |= {
+            name: axis("column", showticklabels=False, ticks="") for name in ("xaxis", "yaxis")
+        }
+        plot["layout"]["yaxis"]["autorange"] = "reversed"
+    elif len(names) > NAMED_COLUMNS:
         plot["layout"]["xaxis"] = axis("column, in the same order", showticklabels=False, ticks="")
         plot["layout"]["height"] = max(height, 70 + 11 * min(len(names), NAMED_ROWS))
     return plot
@@ -104,11 +116,41 @@ def omega_figure(
         plot["layout"]["xaxis"]["tickangle"] = 35
     for name in ("xaxis", "yaxis"):  # the map is narrow, and long names would leave it no room
         plot["layout"][name]["ticktext"] = _named_axis("", tasks, TASK_NAME)["ticktext"]
+        plot["layout"][name]["tickfont"] = {"size": 12 if len(tasks) <= WRITTEN_CELLS else 10}
     if marked:
-        row, column = marked
-        corners = {"x0": column - 0.5, "x1": column + 0.5, "y0": row - 0.5, "y1": row + 0.5}
-        plot["layout"]["shapes"] = [{"type": "rect", **corners, "line": {"color": RED, "width": 3}}]
+        plot["layout"]["shapes"] = [_outline(*marked)]
     return plot
+
+
+def omega_row_figure(omega: Floats, tasks: Sequence[str], marked: Sequence[str] = ()) -> Figure:
+    """The target's row of Ω as a strip: its correlation with each of the other tasks."""
+    sources, row = tasks[:-1], correlation_form(omega)[-1:, :-1]
+    is_roomy = len(sources) <= WRITTEN_CELLS
+    text = [[f"{cell:+z.2f}" * is_roomy for cell in row[0]]]
+    cells: dict[str, Any] = {
+        "text": text,
+        "texttemplate": "%{text}",
+        "textfont": {"size": 15, "color": INK},
+    }
+    plot = heat_map(row, tasks[-1:], sources, "", reach=1, height=52, showscale=False, **cells)
+    names = _named_axis("", sources, max(100 // len(sources), 6), tickangle=0)
+    plot["layout"] |= {
+        "margin": {"l": 0, "r": 0, "t": 2, "b": 22},
+        "xaxis": names | {"tickfont": {"size": 13}, "fixedrange": True, "automargin": False},
+        "yaxis": {"visible": False, "fixedrange": True},
+        "meta": {"plain": True},
+        "shapes": [
+            _outline(0, sources.index(name))
+            for name in marked
+            if name in sources and tasks[-1] in marked
+        ],
+    }
+    return plot
+
+
+def _outline(row: int, column: int) -> dict[str, Any]:
+    corners = {"x0": column - 0.5, "x1": column + 0.5, "y0": row - 0.5, "y1": row + 0.5}
+    return {"type": "rect", **corners, "line": {"color": RED, "width": 3}}
 
 
 def confusion_figure(truth: Ints, predicted: Ints, classes: Sequence[str], title: str) -> Figure:

@@ -45,6 +45,13 @@ class Marks:
     hidden: Collection[str] = ()  # names of groups
     corners: Sequence[str] = ()  # the classes of the wheel
 
+    @property
+    def key(self) -> str:
+        """What the shapes of the markers mean."""
+        if self.starred is not None and self.starred.any():
+            return "◆ label shown"
+        return "○ label hidden" * bool(self.hollow.any())
+
 
 def embedding_figure(
     picture: Floats,

@@ -18,8 +18,12 @@ CLASS_COLOURS = (
 GREY = "#8C929B"
 BLUE, ORANGE, GREEN, RED = (CLASS_COLOURS[i] for i in (0, 1, 2, 5))
 NEUTRAL = "#F3F3F1"  # the page swaps it for its theme's
+INK = "#1F2328"  # and this for its text colour
 DIVERGING = [[0, "#C4500A"], [0.5, NEUTRAL], [1, "#1272B5"]]
-SEQUENTIAL = [[0, NEUTRAL], [1, "#1272B5"]]
+# For maps with numbers in the cells: the page shows through, so its text can be read on any cell.
+PALE_DIVERGING = [[0, "rgba(222, 96, 16, 0.62)"], [0.5, NEUTRAL], [1, "rgba(18, 124, 205, 0.62)"]]
+SEQUENTIAL = [[0, NEUTRAL], PALE_DIVERGING[-1]]
+POWERS = {"exponentformat": "power"}  # Plotly would write 0.0002 as "200µ"
 _GRID = "rgba(140, 146, 155, 0.22)"
 
 
@@ -37,7 +41,7 @@ def class_colour(code: int) -> str:
 
 
 def axis(title: str, **options: Any) -> dict[str, Any]:
-    styled = {"gridcolor": _GRID, "zerolinecolor": _GRID, "automargin": True}
+    styled = {"gridcolor": _GRID, "zerolinecolor": _GRID, "automargin": True, **POWERS}
     return {"title": {"text": title, "standoff": 6}, **styled, **options}
 
 

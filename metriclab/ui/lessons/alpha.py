@@ -24,7 +24,8 @@ TITLE = "α: labels against relations"
 SAMPLE = "three_relations"
 RELATIONS = {"helpful": BLUE, "useless": GREY, "misleading": RED}
 ALPHAS = even_stops(0, 1, 21)
-SWEPT = ALPHAS[::2]
+SWEPT = ALPHAS[::4]
+N_LABELS = 9
 DRAWN_LINKS = 45
 
 
@@ -32,27 +33,26 @@ def show(state: PageState) -> None:
     workspace = sample_workspace(SAMPLE)
     with st.sidebar:
         relation = state.choice(
-            st.radio, "relation", "Relation", list(RELATIONS), "misleading",
+            st.radio, "relation", "Relation", list(RELATIONS), "helpful",
             help="The one relation that gives triplets.",
         )  # fmt: skip
         hint = "0 learns from the labels, 1 from the relation."
-        sliders = LiveSliders(state, [Slider("alpha", "α (alpha)", hint, ALPHAS, 0.5)])
+        sliders = LiveSliders(state, [Slider("alpha", "α (alpha)", hint, ALPHAS, 0)])
     suggest(
-        "With **misleading**, drag α from 0 to 1. The weight moves from the signals to the "
-        "decoys, and the classes mix.",
-        "At α = 1, choose **helpful**. Its links alone find the signals, as well as the labels do.",
-        "Choose **useless**. It does little harm up to α = 0.5, but near 1 there is little "
-        "left to learn from.",
+        "Drag α from 0 to 0.8. The links find the signals that nine labels cannot, the classes "
+        "part, and accuracy rises.",
+        "Choose **misleading**. The weight moves to the decoys, and the classes mix.",
+        "Choose **useless**. Random links teach nothing, and only drown out the labels.",
     )
     st.markdown(
-        "MRML takes triplets from labels and from links, and α weighs their mean losses ℓ. "
-        "These classes differ only in two *signal* features. The **helpful** relation mostly links "
-        "classmates, **useless** links at random, and **misleading** links entities with similar "
-        "*decoy* features."
+        "MRML takes triplets from labels and from links, and α weighs their mean losses ℓ. Only "
+        f"{N_LABELS} points have a label, and the classes differ only in two *signal* features. "
+        "The **helpful** relation mostly links classmates, **useless** links at random, and "
+        "**misleading** links points with similar *decoy* features."
     )
     plotted = workspace.plotted(workspace.job)
     links = plotted.links(relation)[:DRAWN_LINKS]
-    upright = principal_view(workspace.embedding(_side(relation, 0)).points())
+    upright = principal_view(workspace.embedding(_side("helpful", 1)).points())
 
     def figures(values: Values) -> dict[str, Figure]:
         embedding = workspace.embedding(_side(relation, values["alpha"]))
@@ -63,14 +63,14 @@ def show(state: PageState) -> None:
             "space": embedding_figure(picture, marks, "The learned space", height=HEIGHT),
             "weights": weights_figure(embedding.model.metric, embedding.columns.names),
             "by_alpha": sweep_figure(
-                "Accuracy against α", "α", SWEPT, values["alpha"], _curves(), lowest=0.4, log=False
+                "Accuracy against α", "α", SWEPT, values["alpha"], _curves(), lowest=0.3, log=False
             ),
         }
 
     captions = {
-        "space": "Colours are classes, rings are held out, and lines are some of the links.",
+        "space": "Colours are classes, diamonds have labels, and lines are some of the links.",
         "weights": "The longer a bar, the more that feature counts in a distance.",
-        "by_alpha": "Each relation on its own, ± the spread over folds. The dotted line is your α.",
+        "by_alpha": "Each relation on its own, ± the spread over draws. The dotted line is your α.",
     }
     show_plots(sliders, figures, captions)
     side = _side(relation, sliders.values["alpha"])
@@ -81,7 +81,14 @@ def show(state: PageState) -> None:
 def _side(relation: str, alpha: float) -> Experiment:
     others = tuple(name for name in RELATIONS if name != relation)
     return sample_workspace(SAMPLE).experiment(
-        "mrml", "Learned metric", preset="paper", n_constraints=1000, alpha=alpha, without=others
+        "mrml",
+        "Learned metric",
+        preset="paper",
+        n_constraints=1000,
+        alpha=alpha,
+        without=others,
+        n_labels=N_LABELS,
+        k=None,
     )
 
 

@@ -28,8 +28,8 @@ SETTINGS = {"preset": "paper", "alpha": 0, "without": tuple(RELATIONS)}
 LAMS = (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100)
 COUNTS = (10, 20, 50, 100, 200, 500, 1000)
 SLIDERS = (
-    Slider("lam", "λ (lambda)", "The price of a large M.", LAMS, 0.1),
-    Slider("n_constraints", "Number of constraints", "Triplets to learn from.", COUNTS, 50),
+    Slider("lam", "λ (lambda)", "The price of a large M.", LAMS, 0.01),
+    Slider("n_constraints", "Number of constraints", "Triplets to learn from.", COUNTS, 100),
 )
 HELD_OUT_TRIPLETS = 1000
 N_STEPS = 1000
@@ -41,9 +41,9 @@ def show(state: PageState) -> None:
     with st.sidebar:
         sliders = LiveSliders(state, SLIDERS)
     suggest(
-        "At 50 constraints, raise λ from 0.1 to 3. Training accuracy falls, and held-out "
-        "accuracy rises.",
-        "Go back to λ = 0.1 and take 1,000 constraints. The gap nearly closes.",
+        "At 100 constraints, raise λ from 0.01 to 3. Training accuracy falls, and held-out "
+        "accuracy rises. By λ = 100 it has fallen again.",
+        "Go back to λ = 0.01 and take 1,000 constraints. Most of the gap closes.",
         "Press **Play** at λ = 1, then at 0.01, where the optimiser ends much further "
         "from the optimum.",
     )

@@ -78,7 +78,7 @@ def show(state: PageState) -> None:
     formula = (
         r"M_\text{target} \text{ is pulled towards } \textstyle\sum_i"
         rf" (\Omega_{{i,\text{{target}}}} / \Omega_{{ii}})\, M_i = {blend}"
-        rf"\quad (\lambda_2 = {rested * LAM1:g})"
+        rf"\quad (\lambda_2 = {np.format_float_positional(round(rested * LAM1, 8))})"
     )
     with show_formula(formula):
         show_scores(workspace, sides)

@@ -44,10 +44,10 @@ def show(state: PageState) -> None:
     show_plots(sliders, _figures, captions)
     far, metric, _, loss = _measure(sliders.values)
     show_formula(
-        r"\begin{aligned} \text{loss} &= \max\bigl(0,\; 1 + d^2(\text{anchor}, \text{near})"
-        r" - d^2(\text{anchor}, \text{far})\bigr) \\[4pt]"
-        rf"&= \max\bigl(0,\; 1 + {_squared(NEAR, metric)} - {_squared(far, metric)}\bigr)"
-        rf" = \mathbf{{{loss:.2f}}} \end{{aligned}}"
+        r"\text{loss} = \max\bigl(0,\; 1 + d^2(\text{anchor}, \text{near})"
+        r" - d^2(\text{anchor}, \text{far})\bigr)"
+        rf" = \max\bigl(0,\; 1 + {_squared(NEAR, metric)} - {_squared(far, metric)}\bigr)"
+        rf" = \mathbf{{{loss:.2f}}}"
     )
 
 

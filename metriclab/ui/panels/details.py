@@ -3,12 +3,12 @@
 from collections.abc import Callable, Mapping
 
 import numpy as np
-import pandas as pd
 import streamlit as st
 
 from metriclab.data.labels import UNKNOWN
 from metriclab.errors import InputError
 from metriclab.explore.before_after import BeforeAfter
+from metriclab.explore.explanation import changes
 from metriclab.explore.figures.curves import (
     bars_figure,
     convergence_figure,
@@ -116,33 +116,18 @@ def _show_metric(pair: BeforeAfter) -> None:
 
 
 def _show_changes(pair: BeforeAfter) -> None:
-    data = pair.workspace.data
+    data = pair.experiment.job.data
     if pair.experiment.job.ranks_links or pair.workspace.is_unlabelled:
         st.info("No row is classified here, so none is right or wrong.")
         return
+    lists = changes(pair.workspace, *pair.experiments)
+    for place, (name, table) in zip(st.columns(len(lists)), lists.items(), strict=True):
+        label, rows = f"{name}: {len(table):,}. Select them", table.index.tolist()
+        place.button(label, key=name, on_click=pair.select, args=[rows], disabled=not rows)
+        place.dataframe(table, hide_index=True, height=220)
+    st.caption("Each row is judged by the first split that held it out, here and under Selection.")
     before, after = map(pair.workspace.result, pair.experiments)
-    if error := before.error or after.error:
-        raise InputError(error)
-    rows, truth = after.pooled("rows"), after.pooled("truth")
-    was, now = before.pooled("predicted"), after.pooled("predicted")
-    # Transfer scores each row once for every draw of the labels; the lists show the first draw.
-    first = np.unique(rows, return_index=True)[1]
-    lists = {"Fixed": (was != truth) & (now == truth), "Broken": (was == truth) & (now != truth)}
-    for place, (name, changed) in zip(st.columns(2), lists.items(), strict=True):
-        chosen = first[changed[first]]
-        place.button(
-            f"{name}: {len(chosen):,}. Select them",
-            key=name,
-            on_click=pair.select,
-            args=[rows[chosen].tolist()],
-        )
-        mistake = {"was taken for": was} if name == "Fixed" else {"now taken for": now}
-        classes = {"class": truth, **mistake}
-        table = {
-            "name": data.names[rows[chosen]],
-            **{k: data.class_names(v[chosen]) for k, v in classes.items()},
-        }
-        place.dataframe(pd.DataFrame(table), hide_index=True, height=220)
+    truth, was, now = after.pooled("truth"), before.pooled("predicted"), after.pooled("predicted")
     if len(np.unique(truth)) <= MAX_CONFUSED_CLASSES:
         for place, when, predicted in zip(
             st.columns(2), ("Before", "After"), (was, now), strict=True
@@ -166,7 +151,7 @@ def _show_distances(pair: BeforeAfter) -> None:
 
 
 def _show_morph(pair: BeforeAfter) -> None:
-    marks = pair.marks(pair.after, pair.before)
+    marks = pair.marks(1)
     before, after = pair.pictures
     chart("morph", morph_figure(before, after, marks, pair.projections[0]))
     st.caption("Each point slides from its place before to its place after.")

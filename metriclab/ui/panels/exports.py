@@ -21,7 +21,7 @@ from metriclab.model.file import model_bytes
 from metriclab.model.predictions import expectation
 from metriclab.phrases import counted
 from metriclab.solvers.omega import correlation_form
-from metriclab.ui.widgets.live import chart
+from metriclab.ui.widgets.live import chart, slide_buttons
 
 MAX_TABLE_ROWS = 10_000
 
@@ -90,6 +90,7 @@ def show_exports(pair: BeforeAfter, sides: Sequence[Experiment]) -> None:
         suffix = _format_choice("exports")
         for label, (name, table) in tables.items():
             _download(label, name + suffix, partial(_table_file, table, suffix))
+        slide_buttons(pair.slide())
         _download("Report", "report.html", report)
         has_file = after.model.is_linear and "rescal" not in after.model.recipe.plan.blocks
         if has_file and not workspace.relations_are_tasks:
@@ -104,7 +105,7 @@ def show_exports(pair: BeforeAfter, sides: Sequence[Experiment]) -> None:
 
 def _fitting(pair: BeforeAfter, every_task: bool = False) -> Fitting:
     """The present recipe on every known label, whatever the page holds out to score it."""
-    job = pair.experiment.job.but(n_labels=None, holdout=None, groups=None, scarce=False)
+    job = pair.experiment.on_all_labels.job
     if every_task and isinstance(job, TaskJob):
         has_all = job.source_names == job.candidates
         job = job.but(target=None, sources=None) if has_all else job

@@ -27,6 +27,6 @@ def show_learning_curve(workspace: Workspace, steps: Sequence[Experiment]) -> No
     titles = [step.title for step in steps]
     chart("curve", accuracy_curves(counts, results, "number of labels", True, titles))
     st.caption(
-        "At the present α and λ. Bars are one standard deviation over the draws of the labels. "
-        "Where two curves meet, the later step has stopped paying."
+        "The other sliders stay as they are. Bars are one standard deviation over the draws of "
+        "the labels. Where two curves meet, the later step has stopped paying."
     )

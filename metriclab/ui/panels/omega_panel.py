@@ -8,11 +8,10 @@ import streamlit as st
 from metriclab.arrays import Floats
 from metriclab.evaluation.diagnostics import N_SHUFFLES, against_chance
 from metriclab.evaluation.multitask import accuracy_per_task, per_task_text, similarity_order
-from metriclab.evaluation.transfer import RelationTransferJob, TaskJob, TransferJob
-from metriclab.explore.before_after import HEIGHT
-from metriclab.explore.figures.curves import accuracy_curves, band_figure
+from metriclab.evaluation.transfer import RelationTransferJob, TaskJob
+from metriclab.explore.figures.curves import band_figure
 from metriclab.explore.figures.images import MAX_TASKS, images_figure, metric_images
-from metriclab.explore.figures.matrices import metric_figure, omega_figure
+from metriclab.explore.figures.matrices import metric_figure, omega_figure, omega_row_figure
 from metriclab.explore.figures.style import Figure
 from metriclab.model.embedding import Embedding
 from metriclab.solvers.omega import correlation_form
@@ -21,38 +20,41 @@ from metriclab.ui.widgets.live import chart
 from metriclab.ui.widgets.state import PageState
 
 FAINT = 0.15
-CURVE_LABELS = (4, 6, 10, 20, 50, 100, 200)
+OMEGA_TAB = "Ω"
 
 
 class OmegaPanel:
+    """It is of the last step, whichever the plots show."""
+
     def __init__(self, state: PageState, overview: Overview) -> None:
         self.state, self.workspace, self.steps = state, overview.pair.workspace, overview.steps
-        self.experiment = self.steps[-1]  # whichever step the plots show
+        self.experiment = self.steps[-1]
         self.after = self.workspace.embedding(self.experiment)
         learner = self.after.model.learner
-        self.names, self.is_full, omega = (
-            learner.tasks_,
-            hasattr(learner, "metrics_"),
-            learner.omega_,
+        self.names, self.is_full = list(learner.tasks_), hasattr(learner, "metrics_")
+        self.order = (
+            similarity_order(learner.omega_) if self.is_full else np.arange(len(self.names))
         )
-        self.order = similarity_order(omega) if self.is_full else np.arange(len(omega))
-        with st.sidebar:
-            self.raw = state.toggle(
-                "raw",
-                "Show Ω raw",
-                False,
-                help="Raw entries are tiny; correlations divide them by √(Ωᵢᵢ Ωⱼⱼ).",
-            )
-        chart("omega", self.figure(self.after), view=str(self.names), live=True, on_pick=self._pick)
-        if self._cell:
-            st.text(self._reading(*self._cell), width="stretch")
-        self._worth = st.container()
+        self.raw = False
+        with overview.below, st.container(key="omega_row"):
+            words, strip = st.columns([2, 3], vertical_alignment="center", gap="xsmall")
+        self._worth = words.container(gap=None)
+        if len(self.names) > 1:
+            heading = "Ω: how much each source counts for the target"
+            self._worth.text(self._reading(*self._cell) if self._cell else heading)
+            with strip:
+                figure = self.figures(self.after)["omega_row"]
+                chart(
+                    "omega_row", figure, view=str(self.names), live=True, on_pick=self._pick_source
+                )
 
-    def figure(self, embedding: Embedding) -> Figure:
-        omega = embedding.model.learner.omega_[np.ix_(self.order, self.order)]
-        names = [self.names[i] for i in self.order]
-        marked = [names.index(name) for name in self._cell]
-        return omega_figure(omega, names, self.raw, HEIGHT - 60, not self.is_full, marked)
+    def figures(self, embedding: Embedding) -> dict[str, Figure]:
+        omega, names = embedding.model.learner.omega_, [self.names[i] for i in self.order]
+        ordered, marked = omega[np.ix_(self.order, self.order)], list(map(names.index, self._cell))
+        figures = {"omega": omega_figure(ordered, names, self.raw, 400, not self.is_full, marked)}
+        if len(names) > 1:
+            figures["omega_row"] = omega_row_figure(omega, self.names, self._cell)
+        return figures
 
     def show_worth(self) -> None:
         """The scores with Ω learned, with all sources alike and as edited. This takes a while."""
@@ -88,22 +90,30 @@ class OmegaPanel:
             "one such direction, so their second is blank or faint."
         )
 
-    def show_tasks(self) -> None:
-        """Two tasks' metrics side by side."""
+    def show_omega(self) -> None:
+        """The whole of Ω, beside the metrics of one cell's two tasks."""
         model = self.after.model
         closest = self.names[int(np.argmax([*model.learner.omega_[-1, :-1], -np.inf]))]
+        matrix, *places = st.columns([4, 3, 3])
+        hint = "Raw entries are tiny; correlations divide them by √(Ωᵢᵢ Ωⱼⱼ)."
+        self.raw = self.state.toggle("raw", "Show Ω raw", False, help=hint)
+        with matrix:
+            figure = self.figures(self.after)["omega"]
+            chart("omega", figure, view=str(self.names), live=True, on_pick=self._pick)
+            if self._cell:
+                st.text(self._reading(*self._cell))
+        for side, name in enumerate(self._cell or [self.names[-1], closest]):
+            metric = self._metrics[self.names.index(name)]
+            with places[side]:
+                chart(
+                    f"task_{side}",
+                    metric_figure(metric, model.column_names, f"M of {name}", 400, narrow=True),
+                )
         zeros = "" if self.is_full else " In TML, Ω between two sources is zero by assumption."
         st.caption(
-            "In Ω, blue means that two tasks' metrics agree, and orange that one is subtracted."
-            f"{zeros} Click a cell to see its two metrics here."
+            "Blue means that two tasks' metrics agree, and orange that one is subtracted."
+            f"{zeros} Click a cell to see its two metrics."
         )
-        pair = self._cell or [self.names[-1], closest]
-        for side, (place, name) in enumerate(zip(st.columns(2), pair, strict=True)):
-            metric = self._metrics[self.names.index(name)]
-            with place:
-                chart(
-                    f"task_{side}", metric_figure(metric, model.column_names, f"M of {name}", 400)
-                )
 
     def show_chance(self) -> None:
         job = self.experiment.job.but(n_labels=None)
@@ -124,23 +134,6 @@ class OmegaPanel:
             "above its band counts as helpful. This is TML's Ω over many draws of many labels, so "
             "the sliders do not change it."
         )
-
-    def show_curve(self) -> None:
-        workspace, after = self.workspace, self.experiment
-        assert isinstance(after.job, TransferJob)
-        sides = self.steps
-        least = after.job.fewest_labels
-        counts = [count for count in CURVE_LABELS if least <= count <= after.job.max_labels]
-        bar, results = st.progress(0.0), []
-        for count in counts:
-            results.append([workspace.result(side.but(n_labels=count)) for side in sides])
-            bar.progress(len(results) / len(counts))
-        bar.empty()
-        chart(
-            "curve",
-            accuracy_curves(counts, results, "target labels", True, [s.title for s in sides]),
-        )
-        st.caption("At the present λ₁ and λ₂. Where the curves meet, transfer has stopped paying.")
 
     def show_per_task(self) -> None:
         workspace, after, job = self.workspace, self.experiment, self.experiment.job
@@ -184,4 +177,8 @@ class OmegaPanel:
     def _pick(self, cells: list[Any]) -> None:
         if cells:
             self.state.memory["cell"] = [self.names[self.order[place]] for place in cells[0]]
-            st.session_state["tab"] = "Two tasks"
+
+    def _pick_source(self, cells: list[Any]) -> None:
+        if cells:
+            self.state.memory["cell"] = [self.names[-1], self.names[cells[0][1]]]
+            st.session_state["tab"] = OMEGA_TAB

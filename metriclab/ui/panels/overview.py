@@ -31,14 +31,13 @@ class Overview:
         state: PageState,
         workspace: Workspace,
         steps: Sequence[Experiment],
-        widths: Sequence[float] = (1, 1),
         pins: bool = True,
     ) -> None:
         self._state, self.steps, self.scored = state, list(steps), list(steps)
         self._scores = st.container(key="scores", horizontal=True)
         with st.container(key="plots", gap=None):
-            self.places = st.columns(list(widths), gap="xsmall")
-            legend = st.container()
+            self.places = st.columns(2, gap="xsmall")
+            legend, self.below = st.container(), st.container()
         self._caption, self.actions = st.container(), st.container()
         controls = st.container(horizontal=True, vertical_alignment="bottom")
         sides = self._pick_sides() if pins else (steps[0], steps[-1])

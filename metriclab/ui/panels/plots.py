@@ -1,6 +1,7 @@
 """The before and after plots, and their view controls."""
 
 import time
+from collections.abc import Sequence
 
 import numpy as np
 import streamlit as st
@@ -87,17 +88,15 @@ class Plots:
         self._jobs: list[Picture] = []
         self.pair = BeforeAfter(workspace, experiments, view, state.memory, self._project)
 
-    def draw(self, places: list[DeltaGenerator], below: DeltaGenerator) -> None:
+    def draw(self, places: Sequence[DeltaGenerator], below: DeltaGenerator) -> None:
         pair = self.pair
         view = f"{pair.identity} {pair.view.projection}"
         for place, (key, figure) in zip(places, pair.figures().items(), strict=False):
             with place:
                 chart(key, figure, view=view, live=True, on_pick=pair.select)
-        marks = pair.marks(pair.after, pair.before)
-        is_starred = marks.starred is not None and marks.starred.any()
-        note = "◆ label shown" if is_starred else "○ label hidden" * bool(marks.hollow.any())
+        marks = pair.marks(1)
         with below:
-            legend(legend_entries(marks), note, pair.toggle)
+            legend(legend_entries(marks), marks.key, pair.toggle)
 
     def caption(self) -> None:
         """How to read the plots, and how far to trust them."""

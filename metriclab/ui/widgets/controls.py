@@ -6,15 +6,16 @@ from typing import Any
 import streamlit as st
 
 from metriclab.evaluation.job import Job
-from metriclab.evaluation.scoring import score
-from metriclab.evaluation.tuning import Tuner, tuned_names
 from metriclab.explore.experiment import Experiment
+from metriclab.explore.tuning import Tuning, untuned
 from metriclab.explore.workspace import Workspace
 from metriclab.learners.parameters import Parameter
 from metriclab.model.recipe import Recipe
 from metriclab.neighbours.vote import K
 from metriclab.ui.widgets.live import Slider
+from metriclab.ui.widgets.page import explained
 from metriclab.ui.widgets.state import PageState
+from metriclab.ui.widgets.text import sentence
 
 
 def declared_parameters(job: Job, every_method: bool) -> dict[str, Parameter]:
@@ -71,32 +72,37 @@ def tune_button(
     state: PageState, workspace: Workspace, experiment: Experiment, note: Callable[[Recipe], str]
 ) -> None:
     """Moves the controls to tuned settings, and shows a score that the tuning did not see."""
-    job, names = experiment.job, tuned_names(experiment.recipe)
-    kept = {name: value for name, value in experiment.recipe.settings.items() if name not in names}
-    if st.button(
+    job, memory, start = experiment.job, state.memory, untuned(experiment)
+    if "tuning" in memory and memory["tuning"].start != start:
+        del memory["tuning"]
+        st.toast("Tuning stopped, since a setting that it depends on has changed.")
+    hint = "Choose the settings by validation on training labels alone."
+    if is_off := job.preset == "paper" or job.ranks_links or workspace.is_unlabelled:
+        hint = "Tuning needs the auto preset, and labels to validate on."
+    st.button(
         "Tune",
-        type="primary",
         width="stretch",
-        help="Choose the settings by validation on training labels alone.",
-        disabled=job.preset == "paper" or job.ranks_links or workspace.is_unlabelled,
-    ):
-        bar, start = st.progress(0.0, "Tuning…"), job.recipe(**kept)
-        fixed, evidence = frozenset(kept), job.evidence(0).cases[0]
-        tuned = Tuner(evidence, fixed, lambda done: bar.progress(0.2 * done, "Tuning…"))(start)
-        [nested] = score(
-            job,
-            [start],
-            tune=True,
-            fixed=fixed,
-            progress=lambda done: bar.progress(0.2 + 0.8 * done, "Scoring the tuning itself…"),
-        )
-        chosen = tuned.settings | tuned.values(evidence.facts(tuned.plan))
-        state.set(**{name: chosen[name] for name in names})
-        outcome = (
-            nested.error or f"Nested score: **{nested.accuracy:.1%}** ± {100 * nested.std:.1f}."
-        )
-        state.memory["tuning"] = (job, kept), f"{outcome} {note(tuned)}"
-        st.rerun()
-    context, message = state.memory.get("tuning", (None, ""))
-    if context == (job, kept):
-        st.success(message)
+        help=hint,
+        disabled=is_off or "tuning" in memory,
+        on_click=lambda: memory.update(tuning=Tuning(start), tuned=None),
+    )
+    if "tuning" in memory:
+        _await_tuning(state)
+    # The score is of the controls as tuning left them, and goes once they move.
+    elif (tuned := memory.get("tuned")) and memory.setdefault("tuned_to", experiment) == experiment:
+        nested = tuned.nested
+        score = f"Nested score: **{nested.accuracy:.1%}** ± {100 * nested.std:.1f}."
+        st.success(f"{sentence(nested.error) if nested.error else score} {note(tuned.recipe)}")
+
+
+@st.fragment(run_every=0.5)
+def _await_tuning(state: PageState) -> None:
+    tuning = state.memory.get("tuning")
+    if tuning and not tuning.outcome.done():
+        st.progress(tuning.done, "Tuning…")
+    elif tuning:
+        state.drop("tuning", "tuned_to")
+        with explained():
+            tuned = state.memory["tuned"] = tuning.outcome.result()
+            state.set(**tuned.settings)
+            st.rerun()

@@ -18,10 +18,7 @@ class Heading:
                 st.title(title, anchor=False, width="content")
                 st.space("stretch")
                 if examples:
-                    st.caption("Try this:", width="content")
-                for one in examples:
-                    page, query = f"pages/{state.page}.py", {"try": one.name}
-                    st.page_link(page, label=one.label, help=one.point, query_params=query)
+                    _link_to(state, examples)
             self._question, self._answer = st.container(key="question"), st.container(key="answer")
 
     def ask(self, question: str) -> None:
@@ -29,6 +26,14 @@ class Heading:
 
     def answer(self, answer: str) -> None:
         self._answer.markdown(answer)
+
+
+def _link_to(state: PageState, examples: Sequence[Example]) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="xxsmall", width="content"):
+        st.caption("Try this:", width="content")
+        for one in examples:
+            page, query = f"pages/{state.page}.py", {"try": one.name}
+            st.page_link(page, label=one.label, help=one.point, query_params=query)
 
 
 def follow_example(state: PageState, examples: Sequence[Example]) -> None:

@@ -129,6 +129,17 @@ def legend(entries: list[dict[str, Any]], note: str, on_toggle: Callable[[str], 
     )
 
 
+def slide_buttons(figure: Figure) -> None:
+    """Downloads of a figure that has a width and a height. The browser makes the files."""
+    buttons = "".join(
+        f'<button data-format="{kind}" data-scale="{scale}">Plots as {kind.upper()}</button>'
+        for kind, scale in (("svg", 1), ("png", 3))
+    )
+    component("slide", f'<div class="slide-buttons">{buttons}</div>')(
+        key="slide", data={"figure": to_json(figure)}, width="content"
+    )
+
+
 def mark_settled() -> None:
     """Say that the numbers above are those of the sliders' positions."""
     component("settled")(key="settled", data={"revision": _revision()})

@@ -145,6 +145,6 @@ def _describe(tuned: Recipe) -> str:
     columns = "" if tuned.plan.blocks else "It chose the features only. "
     learning = "" if tuned.learns else "It chose to learn nothing. "
     return (
-        f"{columns}{learning}Each fold was tuned without its held-out labels; "
-        "the sliders show the first fold's choice."
+        f"{columns}{learning}Each split was tuned without its held-out labels; "
+        "the sliders show the first split's choice."
     )

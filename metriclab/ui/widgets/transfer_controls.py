@@ -82,7 +82,9 @@ def transfer_controls(
         count_stops(least, most),
         most if of_relations else min(FIRST_LABELS, most),
     )
-    opening = Experiment.of(job).but(n_labels=labels.default, **switches, **scoring)
+    # The other sliders' defaults follow the number of labels.
+    count = state.number("n_labels", labels.offering(state).stops, labels.default)
+    opening = Experiment.of(job).but(n_labels=count, **switches, **scoring)
     defaults = {}
     if of_relations:  # under a weak pull, Ω cannot tell a relation from its shuffled copies
         defaults["ratio"] = workspace.extras(

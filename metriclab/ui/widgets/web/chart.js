@@ -17,9 +17,11 @@ function mount(parent, key) {
     if (node.figure !== figure || !node.isConnected) return
     const style = getComputedStyle(node)
     const { color, fontFamily } = style
-    for (const { meta, colorscale } of figure.data.filter(trace => trace.meta?.neutral))
+    for (const { meta, colorscale, textfont } of figure.data.filter(trace => trace.meta?.neutral)) {
+      if (textfont) textfont.color = color
       for (const stop of colorscale.filter(stop => stop[1] === meta.neutral))
         stop[1] = style.getPropertyValue("--st-secondary-background-color")
+    }
     figure.layout.font = { color, family: fontFamily, size: 13 }
     figure.layout.modebar = { bgcolor: "rgba(0,0,0,0)", color: "#8C929B", activecolor: color }
     figure.layout.uirevision = node.view
@@ -28,7 +30,7 @@ function mount(parent, key) {
     figure.layout.height = fitted > 100 ? Math.min(node.height, Math.round(fitted)) : node.height
     node.style.minHeight = `${figure.layout.height}px`
     node.drawing = true
-    await (node.drawn = Plotly.react(node, { ...figure, config: CONFIG }))
+    await (node.drawn = Plotly.react(node, { ...figure, config: { ...CONFIG, displayModeBar: !figure.layout.meta?.plain && "hover" } }))
     node.drawing = false
     node.resizer ??= listen(node)
   }

@@ -1,5 +1,6 @@
 // Glue only: asks Python for a preview while a slider moves, and for a rerun once it rests.
 const REST_MS = 300
+const RETRY_MS = 3000
 
 const places = panel => Object.fromEntries([...panel.querySelectorAll("input")].map(i => [i.name, +i.value]))
 
@@ -11,14 +12,21 @@ async function preview(panel) {
     for (let asked; asked !== hub.revision; ) {
       asked = hub.revision
       const request = { method: "POST", body: JSON.stringify(places(panel)) }
-      const response = await fetch(`${hub.base}metriclab/preview/${panel.data.token}`, request)
-      const figures = response.ok ? await response.json() : {}
+      const response = await fetch(`${hub.base}metriclab/preview/${panel.data.token}`, request).catch(() => null)
+      const figures = response?.ok ? await response.json() : {}
       if (!panel.isConnected || panel.data.revision >= asked) return
       await Promise.all(Object.entries(figures).map(([key, figure]) => hub.charts.get(key)?.draw(figure)))
     }
   } finally {
     panel.busy = false
   }
+}
+
+// Said again until Python has heard it: the connection may have dropped, or the server restarted.
+function rest(panel, wait) {
+  if (panel.data.revision >= hub.revision) return
+  panel.rest({ places: places(panel), revision: hub.revision, at: Date.now() })
+  panel.timer = setTimeout(() => rest(panel, Math.min(2 * wait, 4 * RETRY_MS)), wait)
 }
 
 function describe(input) {
@@ -37,7 +45,7 @@ function addRow(panel, name) {
     hub.revision = Math.max(hub.revision, panel.data.revision) + 1
     document.body.dataset.pending = ""
     clearTimeout(panel.timer)
-    panel.timer = setTimeout(() => panel.rest({ places: places(panel), revision: hub.revision }), REST_MS)
+    panel.timer = setTimeout(() => rest(panel, RETRY_MS), REST_MS)
     preview(panel)
   }
   return input
@@ -45,9 +53,14 @@ function addRow(panel, name) {
 
 export default function ({ parentElement, data, setStateValue }) {
   const panel = parentElement.querySelector(".live-sliders")
+  const isNewSession = panel.data && panel.data.token !== data.token
   panel.data = data
   panel.rest = value => setStateValue("rested", value)
   hub.revision = Math.max(hub.revision, data.revision)
+  if (isNewSession) {
+    clearTimeout(panel.timer)
+    panel.timer = setTimeout(() => rest(panel, RETRY_MS), REST_MS)
+  }
   const names = data.sliders.map(slider => slider.name)
   if (`${names}` !== `${Object.keys(places(panel))}`) panel.replaceChildren()
   for (const slider of data.sliders) {
