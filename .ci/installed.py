@@ -22,5 +22,5 @@ with (
     chromium() as browser,
     running([command, "app", "--port", str(port), "--no-browser"], port) as app,
 ):
-    assert len(Visitor(browser, app.url).points("after")) == 187
+    assert Visitor(browser, app.url).answer().startswith("Yes.")
 print(f"{sys.prefix}: evaluate and the app work")

@@ -15,6 +15,13 @@ class Finder:
         self._data, self._rows = data, rows
 
     def __call__(self, text: str) -> Ints:
+        """Commas part several names, unless the whole text is found."""
+        found = self._find(text)
+        if len(found) or "," not in text:
+            return found
+        return np.unique(np.hstack([self._find(part) for part in text.split(",")]))
+
+    def _find(self, text: str) -> Ints:
         """The closest kind of match that there is: an id, a name, either of these but for case and
         accents, or a part of a name."""
         if not (text := text.strip()):

@@ -6,6 +6,7 @@ import numpy as np
 
 from metriclab.data.labels import UNKNOWN
 from metriclab.evaluation.job import Job
+from metriclab.evaluation.transfer import TransferJob
 from metriclab.learners.parameters import count_stops
 
 A_CLASS = (1, 2, 3, 4, 5, 6, 8, 10, 15, 20)
@@ -48,7 +49,9 @@ def label_stops(job: Job) -> list[int]:
 
 def curve_labels(job: Job) -> list[int]:
     """A few of the stops, about evenly spread on a log scale."""
-    stops = np.array([n for n in label_stops(job)[:-1] if n <= MOST_ON_A_CURVE or not job.transfer])
+    stops = np.array(label_stops(job)[:-1])
+    if isinstance(job, TransferJob):
+        stops = stops[(job.fewest_labels <= stops) & (stops <= MOST_ON_A_CURVE)]
     if not len(stops):
         return []
     wanted = np.geomspace(stops[0], stops[-1], CURVE_POINTS)

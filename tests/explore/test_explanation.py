@@ -55,3 +55,4 @@ def test_the_closest_kind_of_match_wins(teaching):
     find = Finder(replace(teaching, names=names, ids=ids), np.arange(8))
     found = {text: find(text).tolist() for text in ("7", "Côte", "sao t", "niger", "nig", " ", "(")}
     assert list(found.values()) == [[7], [0, 6], [1, 7], [4], [4, 5], [], []]
+    assert find("niger, sao,").tolist() == [1, 4, 7]

@@ -33,7 +33,7 @@ def search_box(pair: BeforeAfter) -> None:
         on_change=search,
         placeholder="name or id",
         width=150,
-        help="Selects the matching rows, plotted or not. Clear it to deselect.",
+        help="Selects the matching rows, plotted or not. Commas part several names.",
     )
 
 

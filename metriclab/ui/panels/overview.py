@@ -1,7 +1,6 @@
 """The first screen of a page: scores on top, the plots, then how to view them."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import streamlit as st
 
@@ -97,9 +96,9 @@ class Overview:
     ) -> Experiment:
         by_title = {step.title: step for step in steps}
         with self.places[side], st.container(key=f"side_{side}"):
-            # Beside a third plot, a row of buttons would wrap.
-            widget: Any = st.selectbox if len(self.places) > 2 else st.segmented_control
-            title = self._state.choice(widget, name, label, list(by_title), default.title)
+            title = self._state.choice(
+                st.segmented_control, name, label, list(by_title), default.title
+            )
         return by_title[title]
 
     def _pin_buttons(self) -> None:

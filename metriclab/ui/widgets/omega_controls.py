@@ -36,7 +36,7 @@ def omega_controls(
         format_func=CHOICES.get,
         width="stretch",
         help="How much each source counts. Learn that from the target's labels, trust all sources "
-        "alike, or edit the entries. The scores below the picture of Ω show what it is worth.",
+        "alike, or edit the entries. The scores beside the strip of Ω show what it is worth.",
     )
     if choice != "edited":
         return experiment.but(omega=choice)
