@@ -1,14 +1,21 @@
-"""Seconds for each feature through the library, the command and the page, on generated data."""
+"""Processor seconds for each feature through the library, the command and the page.
 
+The arguments are the numbers of generated entities.
+"""
+
+import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
+import psutil
+
 import metriclab
-from benchmarks.harness import print_table
-from benchmarks.scale import command, generate
+from benchmarks.generated import linked
+from benchmarks.harness import print_table, wait_until_idle
+from benchmarks.scale import command
 from metriclab.learners.registry import METHODS
 from tests.browser.driver import Visitor, app_server, chromium
 
@@ -21,10 +28,16 @@ Times = dict[str, float]
 RELATIONAL_METHODS = [name for name, method in METHODS.items() if method.learns_from != "tasks"]
 
 
-def once(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
+def spent(work: Callable[[], object], clock: Callable[[], float] = time.process_time) -> float:
+    started = clock()
     work()
-    return time.perf_counter() - started
+    return clock() - started
+
+
+def server_time(pid: int) -> float:
+    """Of the server and its workers, whether they still run or have ended."""
+    server = psutil.Process(pid)
+    return sum(sum(process.cpu_times()[:4]) for process in (server, *server.children()))
 
 
 def through_library(path: Path) -> Times:
@@ -37,10 +50,14 @@ def through_library(path: Path) -> Times:
         "Compare every method": partial(evaluate, RELATIONAL_METHODS, tune=False),
         "Transfer from relations": partial(evaluate, transfer=True, tune=False),
         "Predict": partial(metriclab.predict, data, tune=False),
-        "Fit": partial(metriclab.fit, data, tune=False),
+        "Fit and save": lambda: metriclab.save_model(
+            metriclab.fit(data, tune=False), path.with_suffix(".npz")
+        ),
+        "Similar rows": partial(model.similar, data, data.ids[0]),
+        "Review labels": partial(metriclab.review, data, tune=False),
         "Transform": partial(model.transform, data),
     }
-    return {name: once(work) for name, work in features.items()}
+    return {name: spent(work) for name, work in features.items()}
 
 
 def through_command(path: Path) -> Times:
@@ -51,15 +68,19 @@ def through_command(path: Path) -> Times:
         "Tune and score": ["evaluate", path],
         "Compare every method": ["evaluate", path, "--no-tune", *every],
         "Predict": ["predict", path, "--no-tune", "--out", table],
-        "Fit": ["fit", path, "--no-tune", "--out", model],
+        "Fit and save": ["fit", path, "--no-tune", "--out", model],
+        "Similar rows": ["similar", path, 0, "--model", model],
+        "Review labels": ["review", path, "--no-tune", "--out", table],
         "Transform": ["transform", model, path, "--out", table],
     }
-    return {name: command(*arguments)[0] for name, arguments in features.items()}
+    return {name: command(*arguments).processor_seconds for name, arguments in features.items()}
 
 
 def through_page(path: Path) -> Times:
     """One visitor's tour, so a step may reuse what an earlier one computed."""
     with chromium() as browser, app_server(path) as server:
+        wait_until_idle(server)
+        once = partial(spent, clock=partial(server_time, server.pid))
         visitor = Visitor(browser, f"{server.url}/data")
         page = visitor.page
         page.set_default_timeout(PATIENCE)
@@ -94,19 +115,19 @@ def through_page(path: Path) -> Times:
 WAYS = {"library": through_library, "command": through_command, "page": through_page}
 
 
-def rows() -> Iterator[list[str]]:
+def rows(sizes: Sequence[int]) -> Iterator[list[str]]:
     with tempfile.TemporaryDirectory() as scratch:
         columns = []
-        for size in SIZES:
-            generate(path := Path(scratch, str(size)), size)
+        for size in sizes:
+            linked(path := Path(scratch, str(size)), size)
             columns += [way(path) for way in WAYS.values()]
     for name in dict.fromkeys(name for column in columns for name in column):
-        yield [name, *(f"{column[name]:.2f}" if name in column else "" for column in columns)]
+        yield [name, *(f"{column[name]:.1f}" if name in column else "" for column in columns)]
 
 
-def main() -> None:
-    print_table(rows(), ["Feature", *(f"{size:,}: {way}" for size in SIZES for way in WAYS)])
+def main(sizes: Sequence[int] = SIZES) -> None:
+    print_table(rows(sizes), ["Feature", *(f"{size:,}: {way}" for size in sizes for way in WAYS)])
 
 
 if __name__ == "__main__":
-    main()
+    main([int(size) for size in sys.argv[1:]] or SIZES)
