@@ -11,7 +11,6 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-
 from benchmarks.generated import linked, tasks, texts
 from benchmarks.harness import Row, data_folder, print_table, wait_until_idle
 from benchmarks.live import our_redraw_ms
