@@ -19,6 +19,7 @@ SAMPLE_A_CELL = 20
 ROUNDS = 3  # of k-means
 PAIRS_AT_ONCE = 2**17
 ROWS_AT_ONCE = 2**16
+NEGLIGIBLE = 2e-3  # the share of the spread that the bounds leave out
 SLACK = 1e-12  # for rounding in double precision, as a share of the squared lengths
 
 
@@ -170,10 +171,10 @@ def _homes(points: Floats, centres: Floats) -> Ints:
 
 
 def _used_axes(centred: Floats) -> Floats:
-    """A learned metric often has a low rank. Rows count alike here, however far out they lie."""
+    """A learned metric leaves few that matter. Rows count alike, however far out they lie."""
     directions = centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-300)
     spreads, axes = np.linalg.eigh(directions.T @ directions)
-    return axes[:, spreads >= 1e-9 * spreads[-1]]
+    return axes[:, spreads.cumsum() >= NEGLIGIBLE * spreads.sum()]
 
 
 def _k_means(points: Floats, count: int) -> Floats:

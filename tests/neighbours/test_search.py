@@ -15,6 +15,7 @@ SPACES = {
     "far outliers": NOISE[:, :4] * np.where(np.arange(1500) % 97, 1, 1e25)[:, None],
     "tight clumps far apart": 1e-2 * NOISE[:, :3] + 1e3 * NOISE[:, 3:6].round(),
     "a rare direction": np.c_[NOISE[:, :2], np.arange(1500) % 301 == 1],
+    "many slight directions": NOISE * np.r_[1, 1, np.full(10, 0.015)],
 }
 
 
