@@ -16,7 +16,7 @@ WHEEL = "Classes"
 CLASS_COUNTS = range(3, 13)
 N_PULLING = 3  # the nearest rows of each class
 MAX_REFERENCE = 400  # rows of each class
-SHARPNESS = 2.7
+SHARPNESS = 3.2
 
 
 def wheel_classes(evidence: Evidence) -> Ints:
