@@ -24,6 +24,7 @@ from metriclab.phrases import listing, quoted
 from metriclab.reading.formats.dispatch import FORMAT_NAMES, SUFFIXES, read_format
 from metriclab.reading.formats.frames import read_frame
 from metriclab.reading.formats.matrices import read_array, read_matrix
+from metriclab.reading.formats.opened import Opened
 from metriclab.reading.limits import UnpackingAllowance, check_table_count
 from metriclab.reading.options import Options
 from metriclab.reading.table import Table
@@ -102,10 +103,8 @@ def _read_part(
         name = name or f"graph {place}"
         return read_graph(part, name, f"Graph {quoted(name)}")
     if isinstance(part, File):
-        if _is_log(part.name, logs):
-            return []
-        allowance = UnpackingAllowance(part.name, len(part.content))
-        return _read_file(part, name, allowance, options, logs.get(f"{part.name}-wal"))
+        is_log = _owner(part.name) in logs.keys() - {part.name}
+        return [] if is_log else _read_file(part, options, name, None, logs.get(f"{part.name}-wal"))
     if isinstance(part, str | os.PathLike):
         return list(_read_path(Path(part).expanduser(), name, options))
     raise InputError(
@@ -123,21 +122,21 @@ def _read_path(path: Path, name: str, options: Options) -> Iterator[Table]:
             name = ""
         for path in paths:
             allowance = UnpackingAllowance(path.name, path.stat().st_size)
-            log = Path(f"{path}-wal")
-            file = File(path.name, path.read_bytes())
-            yield from _read_file(file, name, allowance, options, log if log.exists() else None)
+            file, log = File(path.name, path.read_bytes()), Path(f"{path}-wal")
+            yield from _read_file(file, options, name, allowance, log if log.exists() else None)
     except OSError as error:
         raise InputError(f"Cannot open {path}: {error.strerror}. Check the path.") from error
 
 
 def _read_file(
     file: File,
-    name: str,
-    allowance: UnpackingAllowance,
     options: Options,
+    name: str,
+    allowance: UnpackingAllowance | None,
     log: Path | bytes | None,
 ) -> list[Table]:
     content, (stem, suffix) = file.content, _stem_and_suffix(file.name)
+    allowance = allowance or UnpackingAllowance(file.name, len(content))
     try:
         if unpack := _UNPACKERS.get(PurePosixPath(file.name).suffix.lower()):
             stream = unpack(io.BytesIO(content))
@@ -146,8 +145,8 @@ def _read_file(
             content = stream.read()
         if suffix in (".zip", ".tar", ".tgz"):
             return list(_read_archive(File(file.name, content), allowance, options))
-        arguments = content, suffix, name or stem, file.name, options, allowance, log
-        tables = read_format(*arguments) if content or suffix not in SUFFIXES else []
+        opened = Opened(content, suffix, name or stem, file.name, options, allowance, log)
+        tables = read_format(opened) if content or suffix not in SUFFIXES else []
     except InputError:
         raise
     except Exception as error:  # each format's library has its own errors for a damaged file
@@ -178,21 +177,17 @@ def _read_archive(file: File, allowance: UnpackingAllowance, options: Options) -
         }
     names = sorted(filter(_is_data, members))
     yield from _passed_over(file.name, sorted(members), names)
-    wanted = [name for name in members if name.removesuffix("-wal") in names]
-    allowance.spend(sum(members[name][0] for name in wanted))
-
-    def content(name: str) -> bytes:
-        size, opened = members[name]
-        return bytes(opened().read(size))
-
+    wanted = {name: members[name] for name in members if _owner(name) in names}
+    allowance.spend(sum(size for size, _ in wanted.values()))
+    contents = {name: opened().read(size) for name, (size, opened) in wanted.items()}
     for name in names:
-        log = content(f"{name}-wal") if f"{name}-wal" in members else None
-        yield from _read_file(File(name, content(name)), "", allowance, options, log)
+        log = contents.get(f"{name}-wal")
+        yield from _read_file(File(name, contents.pop(name)), options, "", allowance, log)
 
 
 def _passed_over(where: str, listed: list[str], read: list[str]) -> Iterator[Table]:
     check_table_count(where, len(read))
-    others = [name for name in listed if name not in read and not _is_log(name, read)]
+    others = [name for name in listed if _owner(name) not in read]
     if not read:
         raise InputError(
             f"{where} holds no data file{', only ' + listing(others) if others else ''}. Name a "
@@ -202,9 +197,9 @@ def _passed_over(where: str, listed: list[str], read: list[str]) -> Iterator[Tab
         yield Table.unread(listing(others, most=200), "(no data, or not in a known format)")
 
 
-def _is_log(name: str, others: Mapping[str, Any] | list[str]) -> bool:
-    """SQLite's companions to a database."""
-    return name.endswith(("-wal", "-shm")) and name[:-4] in others
+def _owner(name: str) -> str:
+    """The database that one of SQLite's companions belongs to; any other name as it is."""
+    return re.sub("-(wal|shm)$", "", name)
 
 
 def _stem_and_suffix(name: str) -> tuple[str, str]:

@@ -52,11 +52,9 @@ def _lookup_texts(lookup: Table, key: str) -> dict[str, str]:
     """Each key's text: from the column called name, else from the first of distinct words."""
     keys = lookup.text(key).to_pylist()
     words = [c for c in lookup.columns if c != key and not are_numbers(lookup, c)]
-    named = [c for c in words if names.NAME.search(c)]
-    if are_numbers(lookup, key) or named:
-        words = named + [column for column in words if lookup.is_distinct(column)]
-    else:
-        words = [c for c in words if len(lookup.columns) == 2 and lookup.is_distinct(c)]
+    # A key of words names its class already, unless the table does nothing but spell it out.
+    is_code = are_numbers(lookup, key) or len(lookup.columns) == 2
+    words = [*filter(names.NAME.search, words), *filter(lookup.is_distinct, words * is_code)]
     if not words:
         return {}
     texts = lookup.text(words[0]).to_pylist()

@@ -1,7 +1,7 @@
 """`load`: the one reader behind the Data page, the command and Python."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Any
 
 import pyarrow as pa
@@ -65,21 +65,9 @@ def load(
         >>> list(load(pd.DataFrame({"size": [2.0]}), known=old).labels)
         ['small', 'large', None]
     """
+    arguments = locals()
+    given = {f.name: arguments[f.name] for f in fields(Options) if arguments[f.name] is not None}
     like = like or (known.reading if known is not None else {})
-    given = {
-        "roles": roles,
-        "entities": entities,
-        "labelled": labelled,
-        "directed": directed,
-        "bins": bins,
-        "decimal": decimal,
-        "dates": dates,
-        "encoding": encoding,
-        "separator": separator,
-        "header": header,
-        "unknown_ids": unknown_ids,
-    }
-    given = {name: value for name, value in given.items() if value is not None}
     options = Options(**like.get("options", {}) | given)
     tables = read_tables(source, options)
     if "tables" in like:

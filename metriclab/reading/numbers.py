@@ -8,7 +8,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from metriclab.arrays import Bools, Floats
-from metriclab.errors import InputError
 from metriclab.phrases import quoted
 from metriclab.reading.doubt import Choice, Doubt
 from metriclab.reading.table import Table, factorize, share_among, share_matching
@@ -95,12 +94,7 @@ class NumberReader:
         mostly_numbers = distinct > words or (distinct > 1 and numbers.sum() > 9 * is_word.sum())
         if not required and (not mostly_numbers or words > max(_FEW_STRAY_WORDS, distinct / 10)):
             return None
-        row = int(is_word.argmax())
-        raise InputError(
-            f"{self._table.where(row)}: column {quoted(column)} holds numbers, but "
-            f"{quoted(cells[row].as_py())} is not one. Correct or empty that cell, or give the "
-            "column the role 'category' or 'ignore'."
-        )
+        raise self._table.misfit(column, int(is_word.argmax()), "numbers")
 
     def _values_and_words(self, column: str) -> tuple[Floats, Bools]:
         if self._parts and column in self._table.parts[0].columns:

@@ -10,6 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from metriclab.arrays import Bools, Ints
+from metriclab.errors import InputError
+from metriclab.phrases import quoted
 
 Roles = dict[str, str]  # by column
 References = dict[str, tuple[str, str]]  # by column: the table and column that it refers to
@@ -91,6 +93,14 @@ class Table:
         columns = {column: cells[count:] for column, cells in self.columns.items()}
         typed = {column: mask[count:] for column, mask in self.typed.items()}
         return replace(self, columns=columns, row_numbers=self.row_numbers[count:], typed=typed)
+
+    def misfit(self, column: str, row: int, kind: str) -> InputError:
+        """The error for a cell that is not of its column's kind."""
+        return InputError(
+            f"{self.where(row)}: column {quoted(column)} holds {kind}, but "
+            f"{quoted(self.text(column)[row].as_py())} is not one. Correct or empty that cell, or "
+            "give the column the role 'category' or 'ignore'."
+        )
 
     def where(self, row: int) -> str:
         """The file and row, to start a message with."""

@@ -10,7 +10,6 @@ import pyarrow.compute as pc
 from pandas.tseries.api import guess_datetime_format
 
 from metriclab.arrays import Floats
-from metriclab.errors import InputError
 from metriclab.phrases import quoted
 from metriclab.reading.doubt import Choice, Doubt
 from metriclab.reading.numbers import NUMBER_GAPS
@@ -71,12 +70,7 @@ def read_times(table: Table, column: str, kind: str, order: str | None) -> Float
     texts = distinct.to_pandas().mask(is_gap)
     values = _days(texts, order) if kind == "date" else _seconds(texts)
     if (slips := (np.isnan(values) & ~is_gap)[codes]).any():
-        row = int(slips.argmax())
-        raise InputError(
-            f"{table.where(row)}: column {quoted(column)} holds {kind}s, but "
-            f"{quoted(texts[codes[row]])} is not one. Correct or empty that cell, or give the "
-            "column the role 'category' or 'ignore'."
-        )
+        raise table.misfit(column, int(slips.argmax()), f"{kind}s")
     return values[codes]
 
 

@@ -104,6 +104,7 @@ def test_a_last_column_of_counts_beside_words_is_asked_about(read):
     ("name", "text"),
     [
         ("orange.tab", lines("hue\tsize\nd\tc\nclass\t", lambda i: f"{kind(i)}\t{size(i)}")),
+        ("r.tsv", lines("name\tsize\thue", lambda i: f"{i + 1}\tn{i}\t{size(i)}\t{kind(i)}")),
         ("dos.csv", lines("hue,size", lambda i: f"{kind(i)},{size(i)}").strip() + "\x1a"),
         ("spaces.csv", lines("id size hue", lambda i: f"{i} {size(i)} {kind(i)}")),
         (
@@ -182,3 +183,19 @@ def test_a_genre_may_have_many_classes_and_a_surname_is_no_relation(read, shape)
         "Surname,explicit,track_genre", lambda i: f"s{i % 70},{i % 2 > 0},g{i % 60}", range(180)
     )
     assert shape(read(songs)) == (180, 60, ["Surname", "explicit"], {})
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("ring.net", RING), ("ring.txt", RING.replace(" ", "\t", 3))],
+    ids=["Pajek's ending", "tabs and spaces"],
+)
+def test_bare_links_however_they_are_spaced_and_named(read, shape, name, text):
+    assert shape(read({name: text})) == (N, 0, [], {"ring": N})
+
+
+def test_pandas_index_is_no_tables_key(read, shape):
+    films = lines(",film_id,size,label", lambda i: f"{i},{i + 1},{size(i)},{kind(i)}")
+    cast = lines(",actor_id,film_id", lambda i: f"{i},{i % 7},{i // 2 + 1}", range(2 * N))
+    data = read({"film.csv": films, "cast.csv": cast})
+    assert (data.ids[0], shape(data)) == ("1", (N, 3, ["size"], {"cast": 2 * N}))

@@ -16,12 +16,14 @@ import pyarrow.csv
 
 from metriclab.errors import InputError
 from metriclab.reading.formats.grid import table_from_grid
+from metriclab.reading.formats.opened import Opened
 from metriclab.reading.limits import check_shape
-from metriclab.reading.options import SEPARATOR_NAMES, Options
+from metriclab.reading.options import SEPARATOR_NAMES
 from metriclab.reading.table import Table
 
 # With more code pages on offer, a table's few Western accents are often taken for another script.
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+_SPACED_NUMBERS = re.compile(r" *(-?\d[\d.e+-]* +)-?\d[\d.e+-]*\s")
 _SNIFFED_LINES = 40
 _SNIFFED_CHARACTERS = 10_000
 _SAMPLE_BYTES = 2_000_000
@@ -32,12 +34,10 @@ class _StrayQuote(InputError):
     pass
 
 
-def read_delimited(
-    content: bytes, suffix: str, name: str, origin: str, options: Options, header: int | None = None
-) -> Table:
-    """`header` is what the format declares; the options overrule it."""
-    content, notes = _as_utf8(content, origin, options.encoding)
-    separator = options.for_table("separator", name, origin) or _separator(content, suffix)
+def read_delimited(file: Opened, header: int | None = None, separator: str = "") -> Table:
+    """`header` and `separator` are what the format declares; the options overrule them."""
+    (content, notes), origin = _as_utf8(file), file.origin
+    separator = file.option("separator") or separator or _separator(content, file.suffix)
     separator = SEPARATOR_NAMES.get(separator, separator)
     if separator == " ":
         content = re.sub(rb"(?m)^[#%].*|^ +| +(?= )", b"", content.replace(b"\t", b" "))
@@ -51,16 +51,16 @@ def read_delimited(
             raise
         grid = _grid(content, separator, origin, quote=False)  # few programs quote between tabs
         notes += (f"{origin} has quotes that do not pair up, so all were kept as text.",)
-    given = options.for_table("header", name, origin)
-    header = header if given is None else given
-    return table_from_grid(grid, name, origin, header_row=header, separator=separator, notes=notes)
+    header = header if file.option("header") is None else file.option("header")
+    return table_from_grid(grid, file.name, origin, header, separator=separator, notes=notes)
 
 
-def as_utf8_text(content: bytes, origin: str, encoding: str | None) -> str:
-    return _as_utf8(content, origin, encoding)[0].decode("utf-8-sig")
+def decoded(file: Opened) -> str:
+    return _as_utf8(file)[0].decode("utf-8-sig")
 
 
-def _as_utf8(content: bytes, origin: str, encoding: str | None) -> tuple[bytes, tuple[str, ...]]:
+def _as_utf8(file: Opened) -> tuple[bytes, tuple[str, ...]]:
+    content, origin, encoding = file.content, file.origin, file.options.encoding
     if encoding is None:
         guess = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)
         if (encoding := guess["encoding"]) is None:
@@ -90,6 +90,12 @@ def _separator(content: bytes, suffix: str) -> str:
     if spaces_too := suffix != ".csv":
         lines = [line for line in lines if line[0] not in "#%"] or lines
     tabs = {line.count("\t") for line in lines}
+    # One cell may hold words with spaces between them, but a row hardly starts with such numbers.
+    is_spaced = [bool(_SPACED_NUMBERS.match(line)) for line in lines]
+    if suffix not in (".tsv", ".tab") and sum(is_spaced) > len(lines) / 2:
+        is_aligned = len({len(line.split()) for line in lines}) == 1
+        if not re.search("[,;|]", lines[0] + lines[-1]) and (is_aligned or is_spaced[0]):
+            return " "
     if suffix in (".tsv", ".tab") or (len(tabs) == 1 and min(tabs) and _is_tabbed(lines[0])):
         return "\t"
     share = max(1, _SNIFFED_CHARACTERS * len(lines) // max(1, sum(map(len, lines))))
@@ -98,9 +104,6 @@ def _separator(content: bytes, suffix: str) -> str:
     marks = [mark for mark in ",;\t|" if mark in sample]
     if spaces_too and marks and not any(mark in lines[0] + lines[-1] for mark in marks):
         marks = []  # they belong to a few cells
-    # One column may hold words with spaces between them, but hardly numbers in equal rows.
-    is_aligned = len({len(line.split()) for line in lines}) == 1
-    spaces_too |= is_aligned and bool(re.match(r" *(-?[\d.]+ +){2}\S", lines[-1] if lines else ""))
     separators = marks or [" "] * spaces_too or [","]
     if len(separators) == 1:
         return separators[0]

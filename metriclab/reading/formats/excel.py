@@ -1,7 +1,6 @@
 """Excel and OpenDocument workbooks: a sheet a table."""
 
 import io
-import zipfile
 from typing import Any
 
 import pyarrow as pa
@@ -12,15 +11,14 @@ from metriclab.phrases import quoted
 from metriclab.reading import limits
 from metriclab.reading.formats.frames import cell_text, typed_numbers
 from metriclab.reading.formats.grid import table_from_grid
+from metriclab.reading.formats.opened import Opened
 from metriclab.reading.formats.sheet_layout import SheetLayout, ods_layouts, xlsx_layout
-from metriclab.reading.options import Options
 from metriclab.reading.table import Table
 
 
-def read_workbook(
-    content: bytes, name: str, origin: str, allowance: limits.UnpackingAllowance, options: Options
-) -> list[Table]:
-    ods = _survey(content, origin, allowance) if content.startswith(b"PK") else {}
+def read_workbook(file: Opened) -> list[Table]:
+    content, origin = file.content, file.origin
+    ods = _survey(file) if content.startswith(b"PK") else {}
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
     limits.check_table_count(origin, len(workbook.sheet_names))
     sheets, tables = {}, []
@@ -35,10 +33,11 @@ def read_workbook(
         else:
             tables.append(Table.unread(where, "has no cells"))
     for title, (where, rows) in sheets.items():
-        title = title if len(sheets) > 1 else name
+        title = title if len(sheets) > 1 else file.name
         grid, typed = _grid(rows)
-        header_row = options.for_table("header", title, origin)
-        tables.append(table_from_grid(grid, title, where, header_row=header_row, typed=typed))
+        tables.append(
+            table_from_grid(grid, title, where, file.option("header", title), typed=typed)
+        )
     return tables
 
 
@@ -63,20 +62,17 @@ def _grid(rows: list[list[Any]]) -> tuple[list[pa.ChunkedArray], dict[int, Bools
     return grid, typed
 
 
-def _survey(
-    content: bytes, origin: str, allowance: limits.UnpackingAllowance
-) -> dict[str, SheetLayout]:
+def _survey(file: Opened) -> dict[str, SheetLayout]:
     """Check a zipped workbook's size, and give the layouts of its OpenDocument sheets.
 
     Calamine fills in the whole rectangle, so one cell in a far corner would exhaust memory.
     """
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        allowance.spend(sum(member.file_size for member in archive.infolist()))
+    with file.zipped() as archive:
         names = archive.namelist()
         ods = ods_layouts(archive.open("content.xml")) if "content.xml" in names else {}
         xlsx = [xlsx_layout(archive.read(n)) for n in names if n.startswith("xl/worksheets/")]
     for sheet in (*ods.values(), *xlsx):
         remedy = "Delete stray cells far from the table, or save it as CSV."
         cells = sheet.height * sheet.width
-        limits.check_limit(origin, cells, limits.MAX_SHEET_CELLS, "cells", remedy)
+        limits.check_limit(file.origin, cells, limits.MAX_SHEET_CELLS, "cells", remedy)
     return ods

@@ -11,7 +11,8 @@ import pyarrow as pa
 
 from metriclab.arrays import Bools
 from metriclab.reading.formats.grid import named_columns
-from metriclab.reading.limits import UnpackingAllowance, check_shape
+from metriclab.reading.formats.opened import Opened
+from metriclab.reading.limits import check_shape
 from metriclab.reading.table import Table, tidy
 
 _LISTS = (list, tuple, np.ndarray, set, frozenset)
@@ -44,18 +45,18 @@ def read_frame(
     )
 
 
-def read_parquet(content: bytes, name: str, origin: str, allowance: UnpackingAllowance) -> Table:
+def read_parquet(file: Opened) -> Table:
     from pyarrow.parquet import ParquetFile
 
-    file = ParquetFile(pa.BufferReader(content))
-    about = file.metadata
+    parquet = ParquetFile(pa.BufferReader(file.content))
+    about, origin = parquet.metadata, file.origin
     check_shape(origin, about.num_rows, about.num_columns)
     groups = [about.row_group(at) for at in range(about.num_row_groups)]
-    allowance.spend(sum(group.total_byte_size for group in groups))
+    file.allowance.spend(sum(group.total_byte_size for group in groups))
     cells = sum(g.column(at).num_values for g in groups for at in range(g.num_columns))
     check_shape(origin, about.num_rows, cells // max(1, about.num_rows))  # with lists unpacked
-    frame = file.read().to_pandas(integer_object_nulls=True)
-    return read_frame(frame, name, origin, words=[c for c in frame if frame[c].dtype == "str"])
+    frame = parquet.read().to_pandas(integer_object_nulls=True)
+    return read_frame(frame, file.name, origin, words=[c for c in frame if frame[c].dtype == "str"])
 
 
 def cell_text(value: object) -> str:

@@ -12,7 +12,9 @@ import pandas as pd
 
 from metriclab.errors import InputError
 from metriclab.phrases import counted, listing, quoted
+from metriclab.reading.formats.delimited import decoded
 from metriclab.reading.formats.frames import read_frame
+from metriclab.reading.formats.opened import Opened
 from metriclab.reading.table import Table
 
 Rows = list[dict[str, Any]]
@@ -21,42 +23,46 @@ _TYPES = {"boolean", "int", "integer", "long", "float", "double", "string"}
 _GML_REAL = re.compile(r'(?i)"[^"]*"|(?<=\s)([+-]?(?:\d+e[+-]?\d+|inf)|nan)(?=[\s\]])')
 
 
-def read_xml_graph(content: bytes, name: str, origin: str) -> list[Table]:
-    """GraphML or GEXF."""
-    root = ElementTree.fromstring(content)
-    is_gexf = root.tag.endswith("gexf")
-    _simplify(root, is_gexf)
-    file = io.BytesIO(ElementTree.tostring(root))
+def read_graph_file(file: Opened) -> list[Table]:
+    name, origin = file.name, file.origin
+    if file.suffix not in (".graphml", ".gexf", ".gml"):  # two ids and a dict on each line
+        graph = nx.parse_edgelist(decoded(file).splitlines(), create_using=nx.MultiDiGraph)
+        links = [_row({"source": a, "target": b}, own) for a, b, own in graph.edges(data=True)]
+        return graph_tables([], links, [], name, origin, directed=None)
+    is_xml = file.suffix != ".gml"
+    source = file.content if is_xml else decoded(file)
     try:
-        with warnings.catch_warnings(action="ignore"):
-            graph = nx.read_gexf(file) if is_gexf else nx.read_graphml(file, force_multigraph=True)
+        graph = _xml_graph(source) if isinstance(source, bytes) else _gml_graph(source)
     except (nx.NetworkXError, KeyError, ValueError) as error:
         raise InputError(
             f"{origin} holds something that this reader cannot follow ({quoted(str(error))}). "
             "Export its nodes and edges as two CSV files."
         ) from error
-    return read_graph(graph, name, origin, typed=True)
+    return read_graph(graph, name, origin, typed=is_xml)
 
 
-def read_gml(text: str, name: str, origin: str) -> list[Table]:
+def _xml_graph(content: bytes) -> nx.Graph:
+    root = ElementTree.fromstring(content)
+    is_gexf = root.tag.endswith("gexf")
+    _simplify(root, is_gexf)
+    file = io.BytesIO(ElementTree.tostring(root))
+    with warnings.catch_warnings(action="ignore"):
+        return nx.read_gexf(file) if is_gexf else nx.read_graphml(file, force_multigraph=True)
+
+
+def _gml_graph(text: str) -> nx.Graph:
     """GML's `label` names a node if every node has its own; if not, it is a class."""
     # Other programs write repeated edges without declaring a multigraph, as NetworkX demands.
     text = re.sub(r"\bgraph\s*\[", "graph [ multigraph 1 ", text, count=1)
-    text = _GML_REAL.sub(lambda m: m[0] if m[1] is None else _as_gml_real(m[1]), text)
+    # It also fails on igraph's Inf, and reads 1e-05 as 1.
+    text = _GML_REAL.sub(lambda m: m[1].upper().replace("E", ".0E") if m[1] else m[0], text)
     graph = nx.parse_gml(text.encode("ascii", "xmlcharrefreplace").decode(), label=None)
     names = nx.get_node_attributes(graph, "label")
-    if len(set(names.values())) == len(graph):
-        for _, attributes in graph.nodes(data=True):
-            del attributes["label"]
-        graph = nx.relabel_nodes(graph, names)
-    return read_graph(graph, name, origin)
-
-
-def read_edgelist(text: str, name: str, origin: str) -> list[Table]:
-    """What NetworkX writes by default: two ids and a dict on each line."""
-    graph = nx.parse_edgelist(text.splitlines(), create_using=nx.MultiDiGraph)
-    links = [_row({"source": a, "target": b}, own) for a, b, own in graph.edges(data=True)]
-    return graph_tables([], links, [], name, origin, directed=None)
+    if len(set(names.values())) < len(graph):
+        return graph
+    for _, attributes in graph.nodes(data=True):
+        del attributes["label"]
+    return nx.relabel_nodes(graph, names)
 
 
 def read_graph(graph: nx.Graph, name: str, origin: str, typed: bool = False) -> list[Table]:
@@ -110,11 +116,6 @@ def graph_tables(
     return tables
 
 
-def _as_gml_real(number: str) -> str:
-    """NetworkX fails on igraph's Inf, and reads 1e-05 as 1."""
-    return number.upper().replace("E", ".0E")
-
-
 def _second_mode(graph: nx.Graph) -> tuple[str, set[Any]]:
     """The attribute that marks groups, and those nodes. igraph marks them with a true `type`."""
     marked = {node for node, side in graph.nodes(data="type") if side is True}
@@ -143,6 +144,8 @@ def _simplify(root: ElementTree.Element, is_gexf: bool) -> None:
         if is_gexf:
             for time in ("start", "end"):
                 element.attrib.pop(time, None)
+    for value in root.iterfind(".//{*}attvalue[@id]"):  # GEXF 1.0
+        value.attrib.setdefault("for", value.attrib["id"])
     for key in root.iterfind(".//{*}attribute" if is_gexf else "{*}key"):
         kind, title = ("type", "title") if is_gexf else ("attr.type", "attr.name")
         key.set(kind, key.get(kind, "") if key.get(kind) in _TYPES else "string")

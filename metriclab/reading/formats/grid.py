@@ -22,7 +22,6 @@ def table_from_grid(
     grid: list[pa.ChunkedArray],
     name: str,
     origin: str,
-    *,
     header_row: int | None,
     separator: str | None = None,
     notes: tuple[str, ...] = (),
@@ -65,6 +64,10 @@ def table_from_grid(
 
     header = dict(zip(columns, _cells(columns, rows[top : top + 1])[0], strict=True))
     width = lengths[rows[top]]
+    # R gives its row names no title. Between commas, the extra cell is more likely a slip.
+    is_short = separator in (" ", "\t") and end - top > 2 and list(header)[-1] == width
+    if is_short and is_filled(_select(columns[width], rows[top + 1 : end])).mean() > 0.9:
+        header, width = dict(zip(header, ["", *header.values()], strict=False)), width + 1
     has_header = bool(header_row)
     if header_row is None:
         below = [_select(cells, rows[top + 1 : end]) for cells in columns.values()]
@@ -93,6 +96,8 @@ def table_from_grid(
         body.append(cells)
         masks.append(typed[place][rows] if typed and place in typed else np.zeros(0, dtype=bool))
     named = named_columns(origin, titles, body)
+    is_index = has_header and first_row[0] in ("", "Unnamed: 0")  # as pandas writes it
+    is_index = is_index and body[0][:3].to_pylist() == ["0", "1", "2"]
     return Table(
         name=name,
         origin=origin,
@@ -103,6 +108,7 @@ def table_from_grid(
         separator=separator,
         has_header=has_header,
         first_row=tuple(first_row),
+        roles={titles[0]: "index"} if is_index else {},
     )
 
 

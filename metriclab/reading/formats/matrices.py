@@ -4,7 +4,6 @@ and Matrix Market files. Nothing is unpickled."""
 import io
 import math
 import re
-import zipfile
 from typing import IO, Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from metriclab.errors import InputError
 from metriclab.phrases import quoted
 from metriclab.reading import limits
 from metriclab.reading.formats.frames import read_frame
+from metriclab.reading.formats.opened import Opened
 from metriclab.reading.table import Table
 
 _FEATURES = re.compile(r"(?i)feat|attr|embed|vec|^x$")
@@ -46,17 +46,11 @@ def read_matrix(matrix: Any, name: str, origin: str, directed: bool | None = Non
 
 def read_array(array: np.ndarray, name: str, origin: str) -> Table:
     """A column, or a vector for each row; or links, as a square or as pairs of row numbers."""
-    if (
-        (array.dtype.kind not in "biufUSOMm" and not array.dtype.names)
-        or not array.ndim
-        or not array.size
-    ):
+    if array.dtype.kind not in "biufUSOMm" or not array.ndim or not array.size:
         return Table.unread(origin, "is no table of numbers or text")
-    if array.dtype.kind == "S":
-        array = np.char.decode(array, errors="replace")
-    array = np.asarray(array)
-    if array.dtype.names:
-        return read_frame(pd.DataFrame(array), name, origin)
+    array = (
+        np.char.decode(array, errors="replace") if array.dtype.kind == "S" else np.asarray(array)
+    )
     rows = array.reshape(len(array), -1)
     is_numbers = array.dtype.kind in "biuf"
     if is_numbers and _LINKS.search(name) and not _FEATURES.search(name) and 2 in rows.shape:
@@ -70,13 +64,8 @@ def read_array(array: np.ndarray, name: str, origin: str) -> Table:
         titles = [name] if rows.shape[1] == 1 else [f"column {n + 1}" for n in range(rows.shape[1])]
         return read_frame(pd.DataFrame(rows, columns=titles), name, origin, has_header=False)
     limits.check_shape(origin, *rows.shape)
-    return Table(
-        name=name,
-        origin=origin,
-        columns={name: vectors(rows)},
-        row_numbers=np.arange(1, len(rows) + 1),
-        has_header=False,
-    )
+    columns, numbers = {name: vectors(rows)}, np.arange(1, len(rows) + 1)
+    return Table(name=name, origin=origin, columns=columns, row_numbers=numbers, has_header=False)
 
 
 def vectors(rows: np.ndarray) -> pa.ChunkedArray:
@@ -86,22 +75,20 @@ def vectors(rows: np.ndarray) -> pa.ChunkedArray:
     )
 
 
-def read_npy(content: bytes, name: str, origin: str) -> Table:
-    array = _array(io.BytesIO(content), origin)
+def read_npy(file: Opened) -> Table:
+    array = _array(io.BytesIO(file.content), file.origin)
     if array is None:
         raise InputError(
-            f"{origin} holds pickled Python objects, which could run code. Save it as an array of "
-            "numbers or of strings."
+            f"{file.origin} holds pickled Python objects, which could run code. Save it as an "
+            "array of numbers or of strings."
         )
-    return read_array(array, name, origin)
+    return read_array(array, file.name, file.origin)
 
 
-def read_npz(
-    content: bytes, name: str, origin: str, allowance: limits.UnpackingAllowance
-) -> list[Table]:
+def read_npz(file: Opened) -> list[Table]:
     """One SciPy matrix, or named arrays. Four with one prefix, as adj_data, make a sparse one."""
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        allowance.spend(sum(member.file_size for member in archive.infolist()))
+    content, name, origin = file.content, file.name, file.origin
+    with file.zipped() as archive:
         limits.check_table_count(origin, len(archive.namelist()))
         arrays: dict[str, Any] = {
             key.removesuffix(".npy"): _array(archive.open(key), origin)
@@ -126,10 +113,11 @@ def read_npz(
     return tables
 
 
-def read_matrix_market(content: bytes, name: str, origin: str) -> Table:
+def read_matrix_market(file: Opened) -> Table:
     from scipy.io import mminfo, mmread
 
-    content = b"%%" + content.lstrip(b"\xef\xbb\xbf%")  # some collections write one sign only
+    name, origin = file.name, file.origin
+    content = b"%%" + file.content.lstrip(b"\xef\xbb\xbf%")  # some collections write one sign only
     height, width, entries, layout, _, symmetry = mminfo(io.BytesIO(content))
     limits.check_shape(origin, max(height, entries if layout == "coordinate" else 0), 1)
     if layout == "array":
@@ -148,16 +136,15 @@ def _is_adjacency(rows: np.ndarray, name: str) -> bool:
 def _array(file: IO[bytes], origin: str) -> np.ndarray | None:
     """None if it is pickled. Its size is checked first: a short header can ask for any memory."""
     npy = np.lib.format
-    is_first_version = npy.read_magic(file) == (1, 0)
-    shape, _, kind = (npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0)(
-        file
+    read_header = {1: npy.read_array_header_1_0}.get(
+        npy.read_magic(file)[0], npy.read_array_header_2_0
     )
+    shape, _, kind = read_header(file)
     if kind.hasobject:
         return None
-    limits.check_limit(origin, math.prod(shape), limits.MAX_CELLS, "cells", "Load a sample.")
-    limits.check_limit(
-        origin, math.prod(shape) * kind.itemsize, limits.MAX_BYTES, "bytes", "Load a sample."
-    )
+    cells, remedy = math.prod(shape), "Load a sample."
+    limits.check_limit(origin, cells, limits.MAX_CELLS, "cells", remedy)
+    limits.check_limit(origin, cells * kind.itemsize, limits.MAX_BYTES, "bytes", remedy)
     file.seek(0)
     array = npy.read_array(file, allow_pickle=False)
     return array.astype(array.dtype.newbyteorder("="), copy=False)

@@ -13,8 +13,10 @@ import pandas as pd
 
 from metriclab.errors import InputError
 from metriclab.phrases import quoted
+from metriclab.reading.formats.delimited import decoded
 from metriclab.reading.formats.frames import read_frame
 from metriclab.reading.formats.graphs import Rows, graph_tables
+from metriclab.reading.formats.opened import Opened
 from metriclab.reading.limits import MAX_GRAPH_NODES, check_limit
 from metriclab.reading.numbers import is_number
 from metriclab.reading.table import Table
@@ -26,14 +28,13 @@ _SHAPES = {"ellipse", "box", "diamond", "triangle", "cross", "empty", "man", "wo
 _ONLY = "is not the first network, a partition or a vector"
 
 
-def read_pajek(text: str, suffix: str, name: str, origin: str) -> list[Table]:
+def read_pajek(file: Opened) -> list[Table]:
     """A .clu or .vec file is one column. In a project, the first network's vertices count."""
-    vertices: Rows = []
-    links: Rows = []
+    name, origin, vertices, links = file.name, file.origin, Rows(), Rows()
     unread, first_mode, is_directed = [], 0, False
-    block, title = {".clu": "partition", ".vec": "vector"}.get(suffix, "network"), ""
+    block, title = {".clu": "partition", ".vec": "vector"}.get(file.suffix, "network"), ""
     columns: dict[str, tuple[str, list[str]]] = {}
-    for kind, heading, lines in _sections(text):
+    for kind, heading, lines in _sections(decoded(file)):
         if kind not in ("vertices", *_LINK_SECTIONS):
             block, title = kind, heading
             if kind not in ("network", "partition", "vector") or (kind == "network" and vertices):
@@ -97,9 +98,7 @@ def _vertices(lines: list[list[str]], count: int) -> Rows:
 def _links(
     kind: str, lines: list[list[str]], first_mode: int, count: int
 ) -> Iterator[dict[str, Any]]:
-    if (
-        kind == "matrix"
-    ):  # of two modes: a row for each of the first, a column for each of the second
+    if kind == "matrix":  # with two modes, its rows are the first and its columns the second
         width = count - first_mode
         for place, weight in enumerate(word for line in lines for word in line):
             if float(weight):

@@ -6,14 +6,13 @@ from dataclasses import replace
 import pyarrow.compute as pc
 
 from metriclab.reading.formats.delimited import read_delimited
+from metriclab.reading.formats.opened import Opened
 from metriclab.reading.ids import row_ids
-from metriclab.reading.options import Options
 from metriclab.reading.table import Table, column_with
 
 LINQS = (".content", ".cites")
 KONECT = re.compile(rb"% (sym|asym|bip) ")
-_SNAP = re.compile(r"^# (\w+) graph")
-_DIRECTIONS = {"directed": True, "undirected": False}
+_SNAP = re.compile(rb"# (D|Und)irected graph")
 _ORANGE_TYPES = {"c", "continuous", "d", "discrete"}
 _ORANGE_ROLES = {"class": "label"} | dict.fromkeys(("meta", "m", "ignore", "i", "weight"), "ignore")
 _NEO4J_TITLE = re.compile(
@@ -30,27 +29,20 @@ _NEO4J_ROLES = {
 _TU_NODE_FILES = {"node_labels": "label", "graph_indicator": "relation", "node_attributes": None}
 
 
-def read_text(content: bytes, suffix: str, name: str, origin: str, options: Options) -> Table:
-    if suffix in LINQS:
-        return _read_linqs(content, suffix, name, origin, options)
+def read_text(file: Opened) -> Table:
+    content = file.content
+    if file.suffix in LINQS:
+        return _read_linqs(file)
     if konect := KONECT.match(content):
-        table = read_delimited(content, suffix, name, origin, replace(options, separator=" "), 0)
+        table = read_delimited(file, header=0, separator=" ")
         ends = ("id", "group") if konect[1] == b"bip" else ("source", "target")
         roles = dict(zip(table.columns, ends, strict=False))
         return replace(table, roles=roles, directed=konect[1] == b"asym")
-    if suffix == ".dat" and re.match(rb"\d+::", content):  # MovieLens
-        content, suffix = content.replace(b"::", b"\t"), ".tsv"
-    table = read_delimited(content, suffix, name, origin, options)
-    table = _with_orange_header(_with_neo4j_header(table))
-    # SNAP states the direction in its first line, and Gephi in a column.
-    kinds = table.named("type") if table.named("source") else None
-    told = (
-        table.distinct(kinds)[:3].to_pylist()
-        if kinds
-        else _SNAP.findall(content[:20].decode("latin-1"))
-    )
-    directed = _DIRECTIONS.get(str(told[0]).lower()) if len(told) == 1 else None
-    return table if directed is None else replace(table, directed=directed)
+    if file.suffix == ".dat" and re.match(rb"\d+::", content):  # MovieLens
+        file = replace(file, content=content.replace(b"::", b"\t"), suffix=".tsv")
+    table = _with_orange_header(_with_neo4j_header(read_delimited(file)))
+    snap = _SNAP.match(content)
+    return replace(table, directed=snap[1] == b"D") if snap else table
 
 
 def _with_orange_header(table: Table) -> Table:
@@ -70,16 +62,17 @@ def _with_orange_header(table: Table) -> Table:
     )
 
 
-def _read_linqs(content: bytes, suffix: str, name: str, origin: str, options: Options) -> Table:
+def _read_linqs(file: Opened) -> Table:
     """.content holds a paper, its words and its class; .cites the cited paper, then the citing."""
-    name = f"{name} cites" if suffix == ".cites" else name
-    table = read_delimited(content, suffix, name, origin, options, header=0)
-    if len(titles := list(table.columns)) < 2:
-        return table
-    if suffix == ".content":
-        return replace(table, roles={titles[0]: "id", titles[-1]: "label"})
+    table = read_delimited(file, header=0)
+    titles = list(table.columns)
+    if file.suffix == ".content":
+        return replace(
+            table, roles=dict(zip(titles[:1] + titles[-1:], ("id", "label"), strict=False))
+        )
     # The published files cite papers that they do not describe.
-    return replace(table, roles={titles[1]: "source", titles[0]: "target"}, unknown_ids="drop")
+    roles = dict(zip(titles, ("target", "source"), strict=False))
+    return replace(table, name=f"{file.name} cites", roles=roles, unknown_ids="drop")
 
 
 def _with_neo4j_header(table: Table) -> Table:

@@ -12,6 +12,7 @@ import pandas as pd
 
 from metriclab.phrases import quoted
 from metriclab.reading.formats.frames import read_frame
+from metriclab.reading.formats.opened import Opened
 from metriclab.reading.limits import check_limit, check_shape, check_table_count
 from metriclab.reading.table import Table, composite, name_key
 
@@ -21,9 +22,9 @@ _Key = list[str]
 _ForeignKeys = list[tuple[_Key, str, _Key]]  # own columns, the parent table, its columns
 
 
-def read_database(content: bytes, origin: str, log: Path | bytes | None) -> list[Table]:
-    """`log` is the write-ahead log, which holds the newest rows: its path, or its content."""
-    with closing(_connect(content, log)) as database:
+def read_database(file: Opened) -> list[Table]:
+    origin = file.origin
+    with closing(_connect(file.content, file.log)) as database:
         database.execute("PRAGMA trusted_schema = OFF")
         database.text_factory = lambda text: text.decode(errors="replace")
         listed = database.execute(

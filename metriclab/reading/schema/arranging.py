@@ -4,7 +4,7 @@ from metriclab.reading.formats.published import with_neo4j_spaces, with_tu_nodes
 from metriclab.reading.options import Options
 from metriclab.reading.schema.combining import side_by_side
 from metriclab.reading.schema.given import given_roles, overruled
-from metriclab.reading.schema.links import evident_link_roles
+from metriclab.reading.schema.links import evident_link_roles, with_stated_direction
 from metriclab.reading.schema.shapes import (
     links_from_square,
     with_bare_columns_read,
@@ -17,7 +17,7 @@ def arranged(read: list[Table], options: Options) -> tuple[dict[Table, Roles], l
     """The tables, with roles for those that plainly list links; and notes on what is not read."""
     tables = with_tu_nodes(with_neo4j_spaces([table for table in read if table.columns]))
     notes = [note for table in read + tables if not table.columns for note in table.notes]
-    tables = [with_whole_keys(table) for table in tables if table.columns]
+    tables = [with_whole_keys(with_stated_direction(table)) for table in tables if table.columns]
     alone = len(tables) == 1
     told = given_roles(options.roles, tables, tables[0] if alone else None, strict=False)
     links, things = {}, []

@@ -1,6 +1,7 @@
 """The role of each column in a table that describes things."""
 
 import re
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -8,7 +9,7 @@ import pyarrow as pa
 from metriclab.reading.content import are_numbers, are_whole, content, words_each
 from metriclab.reading.options import FEATURE_ROLES
 from metriclab.reading.schema import names
-from metriclab.reading.schema.keys import refers, whole_numbers
+from metriclab.reading.schema.keys import is_row_number, refers, whole_numbers
 from metriclab.reading.table import (
     References,
     Roles,
@@ -39,6 +40,7 @@ def id_column(table: Table, given: Roles, link_ids: pa.Array | None) -> str | No
     columns = list(table.columns)
     searched = dict.fromkeys(columns[:_COLUMNS_SEARCHED] + columns[-3:])
     free = [c for c in searched if c not in given and c not in labels and not table.is_vector(c)]
+    free.sort(key=lambda column: is_row_number(table, column))
     if link_ids is not None:
         shares = {
             c: share_among(link_ids, table.distinct(c)) for c in free if table.is_distinct(c, 0.9)
@@ -51,17 +53,9 @@ def id_column(table: Table, given: Roles, link_ids: pa.Array | None) -> str | No
             return best
     if named:
         return named
-    for column in free:
-        if (
-            column not in table.references
-            and _looks_like_id(table, column)
-            and table.is_distinct(column)
-        ):
-            return column
-    first = columns[0]
-    return (
-        first if first in free and table.is_distinct(first) and _holds_names(table, first) else None
-    )
+    keys = (c for c in free if c not in table.references and _looks_like_id(table, c))
+    first = (c for c in columns[:1] if c in free and _holds_names(table, c))
+    return next(filter(table.is_distinct, chain(keys, first)), None)
 
 
 def entity_roles(table: Table, given: Roles, references: References, has_links: bool) -> Roles:
@@ -88,20 +82,14 @@ def entity_roles(table: Table, given: Roles, references: References, has_links: 
         if role in ("relation", "name", "ignore") or names.ANOTHER_ENTITY.search(name_key(column)):
             role = "link" if _points_at_own_rows(table, column, roles) else role
         if role == "name" and role in roles.values():
-            role = (
-                "text"
-                if words_each(table, column) >= 2 and not names.NAME.search(column)
-                else "ignore"
-            )
+            is_text = words_each(table, column) >= 2 and not names.NAME.search(column)
+            role = "text" if is_text else "ignore"
         if role in ("relation", "link") and "task" in roles.values():
-            is_kept = names.has_own_name(table) or content(table, column) == "names"
-            role = "feature" if is_kept else "ignore"
+            role = "feature" if names.has_own_name(table) else "ignore"
         roles[column] = role
     # Headlines and their classes: the title is all that there is to learn from.
-    name, used = (
-        column_with(roles, "name"),
-        {*FEATURE_ROLES, "relation", "link"} & {*roles.values()},
-    )
+    name = column_with(roles, "name")
+    used = {*FEATURE_ROLES, "relation", "link"} & {*roles.values()}
     if name and name not in given and not used and words_each(table, name) >= _WORDS_OF_PROSE:
         roles[name] = "text"
     return {column: roles[column] for column in table.columns}
@@ -146,11 +134,8 @@ def _looks_like_id(table: Table, column: str) -> bool:
 
 def _is_counter(table: Table, column: str) -> bool:
     """0, 1, 2 and so on down the rows. A single letter names a variable."""
-    starts = len(table) >= _FEWEST_ROWS_FOR_PATTERNS and not table.is_vector(column)
-    first = [str(cell) for cell in table.columns[column][:3].to_pylist()] if starts else []
-    return (
-        first in (["0", "1", "2"], ["1", "2", "3"]) and len(column) > 1 and _is_a_run(table, column)
-    )
+    start = [str(cell) for cell in table.columns[column][:2].to_pylist()]
+    return start in (["0", "1"], ["1", "2"]) and len(column) > 1 and _is_a_run(table, column)
 
 
 def _is_a_run(table: Table, column: str, sort: bool = False) -> bool:

@@ -8,7 +8,7 @@ from metriclab.reading.doubt import Choice, Doubt
 from metriclab.reading.schema import names
 from metriclab.reading.schema.combining import alike, are_parts, stacked
 from metriclab.reading.schema.given import given_roles
-from metriclab.reading.schema.keys import own_key
+from metriclab.reading.schema.keys import is_row_number, own_key
 from metriclab.reading.table import Table, name_key, share_among
 
 _ENOUGH_ROWS = 20
@@ -39,7 +39,7 @@ def entity_table(
         t for t in candidates if scores[t][:-1] == scores[best][:-1] and not _same_rows(t, best)
     ]
     if rivals and is_long and is_wide and not any(evidence[:2]):
-        ranked = sorted([best, *rivals], key=scores.__getitem__, reverse=True)
+        ranked = sorted([best, *rivals], key=lambda t: (not own_key(t), -scores[t][-1]))
         raise Doubt(
             "Several tables could list the entities, the things to classify. Which is it?",
             [Choice(table.name, {"entities": table.name}, table) for table in ranked],
@@ -49,7 +49,7 @@ def entity_table(
 
 def _score(table: Table, link_ids: pa.Array | None, roles: Mapping[str, str]) -> tuple[int, ...]:
     """The larger, the more it looks like the list of entities. Earlier items weigh most."""
-    columns, key = list(table.columns), own_key(table)
+    columns, key = [c for c in table.columns if not is_row_number(table, c)], own_key(table)
     n_traits = sum(
         2 if table.is_vector(column) else 1
         for column in columns
@@ -59,16 +59,13 @@ def _score(table: Table, link_ids: pa.Array | None, roles: Mapping[str, str]) ->
         and name_key(column) != names.stem(key or "")  # aisle beside aisle_id is its name
     )
     given = given_roles(roles, [table], table, strict=False)[table]
-    is_junction = key is None and len(table.references) > 1
-    is_told = not is_junction and any(
-        role in ("label", "task") and column != key and (len(columns) > 2 or key is None)
-        for column, role in given.items()
-    )
+    # A label that is given in a junction or a lookup is that of the rows which refer to it.
+    is_own = len(table.references) < 2 if key is None else len(columns) > 2
+    is_told = is_own and any(given[c] in ("label", "task") for c in given if c != key)
     labels = names.LABELS + names.LIKELY_LABELS * (key is not None)  # a log has its categories too
     has_label = "label" in table.roles.values() or table.named(*labels)
-    ids = [
-        c for c in columns[:_COLUMNS_SEARCHED] if link_ids is not None and table.is_distinct(c, 0.9)
-    ]
+    searched = [] if link_ids is None else list(table.columns)[:_COLUMNS_SEARCHED]
+    ids = [column for column in searched if table.is_distinct(column, 0.9)]
     linked = max((share_among(link_ids, table.distinct(column)) for column in ids), default=0)
     is_output = "dim_1" in columns or (bool(has_label) and "confidence" in columns)
     return (

@@ -25,10 +25,16 @@ def own_key(table: Table) -> str | None:
     if table.has_schema:
         return None
     first_two = [column for column in table.columns if table.roles.get(column) != "index"][:2]
-    for column in filter(None, (table.named("id"), *first_two, *table.roles)):
+    indexes = [c for c in table.roles if not is_row_number(table, c)]
+    for column in filter(None, (table.named("id"), *first_two, *indexes)):
         if table.is_distinct(column) and not are_measured(table, column):
             return column
     return None
+
+
+def is_row_number(table: Table, column: str) -> bool:
+    """As in the index that pandas writes."""
+    return table.roles.get(column) == "index" and table.sample(column)[:2].to_pylist() == ["0", "1"]
 
 
 def refers(values: pa.Array, keys: pa.Array, is_named: bool) -> bool:

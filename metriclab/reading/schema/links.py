@@ -1,5 +1,6 @@
 """Tables that show by themselves that they list links or memberships."""
 
+from dataclasses import replace
 from itertools import zip_longest
 
 import pyarrow.compute as pc
@@ -37,7 +38,7 @@ def evident_link_roles(table: Table, alone: bool) -> Roles:
         # Two columns and a row for each id are as likely to be the entities and their classes.
         is_plain = len(roles) == len(columns) and not table.named(*names.LABELS)
         if name_key(table.name) == "memberships" or (
-            is_plain and (len(roles) > 2 or not len(table) or not table.is_distinct(member))
+            is_plain and (len(roles) > 2 or not table.is_distinct(member))
         ):
             return roles
     if not table.has_header and 3 <= len(columns) <= 5 and _are_contacts(table, *columns[:3]):
@@ -45,6 +46,13 @@ def evident_link_roles(table: Table, alone: bool) -> Roles:
     if 2 <= len(columns) <= 3 + (not table.has_header) and not table.named("id", *names.LABELS):
         return _by_values(table, columns)
     return {}
+
+
+def with_stated_direction(table: Table) -> Table:
+    column = table.named("type") if table.named("source") else None
+    kinds = {kind.lower() for kind in table.distinct(column)[:9].to_pylist()} if column else set()
+    is_stated = len(kinds) == 1 and kinds < _DIRECTIONS
+    return replace(table, directed="directed" in kinds) if is_stated else table
 
 
 def with_details(table: Table, roles: Roles) -> Roles:
@@ -83,21 +91,14 @@ def _by_values(table: Table, columns: list[str]) -> Roles:
             return {first: "source", second: "relation", rest[0]: "target"}
     if is_words:
         is_links = _overlap(table, first, second) * len(table.distinct(second)) > 2 - 2 * is_named
-    elif are_whole(table, first) and are_whole(table, second):
-        if table.has_header:
-            is_links = (
-                is_named
-                and not _are_different_keys(first, second)
-                and _mutual(table, first, second) > 0.1
-            )
-        else:
-            is_links = (
-                is_named
-                or not rest
-                or _mutual(table, first, second) > (0.3 if len(table) > 100 else 0.5)
-            )
-    else:
+    elif not (are_whole(table, first) and are_whole(table, second)):
         is_links = False
+    elif table.has_header:  # as in MovieLens' links.csv, a key may only stand beside other keys
+        least = 0.5 if table.is_distinct(first) else 0.1
+        is_links = is_named and _mutual(table, first, second) > least
+    else:
+        least = 0.3 if len(table) > 100 else 0.5
+        is_links = is_named or not rest or _mutual(table, first, second) > least
     return with_details(table, {first: "source", second: "target"}) if is_links else {}
 
 
@@ -126,13 +127,6 @@ def _are_contacts(table: Table, time: str, first: str, second: str) -> bool:
     ones, others = ones.unique(), others.unique()
     is_shared = len(ones) > 10 and share_among(ones, others) > 0.3 > share_among(times, ones)
     return is_apart and is_shared
-
-
-def _are_different_keys(first: str, second: str) -> bool:
-    """As movieId and imdbId are, and user_a and user_b are not."""
-    return bool(names.ID.search(first) and names.stem(first)[:3] != names.stem(second)[:3]) and (
-        not names.ANOTHER_ENTITY.search(name_key(first + second))
-    )
 
 
 def _names_relations(table: Table, column: str) -> bool:

@@ -124,8 +124,7 @@ def _holds_codes(table: Table, first: str, second: str) -> bool:
     """Whether the second column has a few values of its own, not ids like the first."""
     if names.LABEL_TABLE.search(table.name) and table.is_distinct(first):
         return True
-    head = replace(table, columns={second: table.columns[second][:2000]})
-    if len(head.distinct(second)) > 500:  # settled without hashing a million links
+    if len(table.sample(second).unique()) > 500:  # settled without hashing a million links
         return False
     codes, ids = table.distinct(second), table.distinct(first)
     if not 0 < 3 * len(codes) <= len(ids):

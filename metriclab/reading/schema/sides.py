@@ -9,14 +9,7 @@ from metriclab.reading.schema import names
 from metriclab.reading.schema.columns import column_role
 from metriclab.reading.schema.keys import MOST, own_key, refers, whole_numbers
 from metriclab.reading.schema.links import with_details
-from metriclab.reading.table import (
-    References,
-    Roles,
-    Table,
-    column_with,
-    name_key,
-    share_among,
-)
+from metriclab.reading.table import References, Roles, Table, column_with, name_key, share_among
 
 _COLUMNS_SEARCHED = 6
 _MOST_VALUES_ACROSS_GROUPS = 20
@@ -130,13 +123,9 @@ class Entities:
         is_pair = not label and len(rest) == 1 and content(table, rest[0]) == "words"
         if is_pair and column_role(table, rest[0], references) == "feature":
             return {end: "id", rest[0]: "group"}
-        roles = (
-            {}
-            if names.has_own_name(self.table)
-            else {c: column_role(table, c, references) for c in rest}
-        )
-        for column in [column for column, role in roles.items() if role in ("name", "link")]:
-            roles[column] = "ignore"
+        rest = [] if names.has_own_name(self.table) else rest
+        roles = {column: column_role(table, column, references) for column in rest}
+        roles = {column: role for column, role in roles.items() if role not in ("name", "link")}
         if roles and (name := table.named("name", "title")):
             roles[name] = "name"
         return roles | {end: "id"} | ({label: "label"} if label else {})
