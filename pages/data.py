@@ -4,6 +4,8 @@ import streamlit as st
 
 from metriclab.data.dataset import TaskData
 from metriclab.data.report import GIVEAWAY, has_many_numeric_classes
+from metriclab.ui.desk import desk
+from metriclab.ui.saved_work import OWN
 from metriclab.ui.upload.diagram import draw_tables
 from metriclab.ui.upload.files import file_uploader
 from metriclab.ui.upload.load_report import show_load_report, template_downloads
@@ -13,10 +15,21 @@ from metriclab.ui.widgets import datasets
 from metriclab.ui.widgets.text import code_span
 
 st.header("Did my files load as I meant?")
+datasets.greet()
+if lost := datasets.lost_work({"data": st.query_params.get_all("data")}):
+    st.warning(lost)
 upload = file_uploader()
+st.query_params.from_dict({"data": OWN} if desk().workspace else {})
 data = datasets.current()
 
+page = "pages/transfer.py" if isinstance(data, TaskData) else "pages/relational.py"
+
 if upload is None:
+    if opened := desk().workspace:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.success(f"Opened the analysis of {code_span(opened.title)}, as it was saved.")
+            st.page_link(page, label="**Go on with it**", icon=":material/arrow_forward:")
+            st.button("Close it", on_click=datasets.forget_own)
     template_downloads()
     show_load_report(data, datasets.current_title())
     st.stop()
@@ -42,7 +55,6 @@ else:
         message.success(f"Loaded {code_span(upload.title)}. Check the columns below, then train.")
     else:
         message.warning("Loaded, but without labels. If a column holds classes, choose it below.")
-    page = "pages/transfer.py" if isinstance(data, TaskData) else "pages/relational.py"
     link.page_link(page, label="**Train on this data**", icon=":material/arrow_forward:")
 
 if upload.schema is not None:

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from metriclab.ui.lessons import alpha, ellipse, fitting, transfer, triplet
+from metriclab.ui.lessons import alpha, ellipse, fitting, teach, transfer, triplet
 from metriclab.ui.widgets.page import page
 
-LESSONS = dict(enumerate((ellipse, triplet, alpha, fitting, transfer), start=1))
+LESSONS = dict(enumerate((ellipse, triplet, alpha, fitting, transfer, teach), start=1))
 
 with page("learn") as state:
     number = state.choice(

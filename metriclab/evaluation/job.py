@@ -103,7 +103,7 @@ class Job(ABC):
     @property
     def is_scored(self) -> bool:
         """Without labels and links there is nothing to hold out."""
-        return self.ranks_links or self.transfer or bool((self.data.codes != UNKNOWN).any())
+        return self.ranks_links or self.transfer or bool((self.cache.data.codes != UNKNOWN).any())
 
     @property
     def rows(self) -> Ints:

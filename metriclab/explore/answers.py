@@ -19,8 +19,6 @@ def verdict(result: Result, baseline: Result) -> Verdict:
 
 def relational_steps(after: Experiment) -> list[Experiment]:
     """Features, context and metric. Context is a step only where it can add a column."""
-    if not (after.job.is_scored or after.settings["judgements"]):
-        after = after.but(n_constraints=0)  # there is nothing to learn from yet
     steps = [after.using("euclidean", "Features"), after.using("mrml", "Learned metric")]
     if after.recipe.plan.blocks and getattr(after.job, "relations", None):
         steps.insert(1, after.using("context", "Plus context"))

@@ -61,12 +61,13 @@ class BeforeAfter:
         self.before = workspace.embedding(experiments[0])
         self.after = self._start = workspace.embedding(self.experiment, start)
         job = self.experiment.job
+        self.data = job.data  # with the labels that were given by hand
         self.plotted = workspace.plotted(job)
         self.identity = f"{id(workspace)} {job.settings.get('target')} {view.dimensions}"
         self._links = workspace.extras(
             ("links", self.plotted, view.links_of), lambda: self.plotted.links(view.links_of)
         )
-        self._corners = workspace.data.class_names(wheel_classes(self.after.evidence)).tolist()
+        self._corners = job.data.class_names(wheel_classes(self.after.evidence)).tolist()
         self._live = self
         self._quick = WHEEL if view.projection == WHEEL and self._corners else "PCA"
         self._reference = self._quick_picture(self.before, None)

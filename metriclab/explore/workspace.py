@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from metriclab.arrays import Floats
 from metriclab.columns.pipeline import LARGE
 from metriclab.data.dataset import Dataset
 from metriclab.data.labels import UNKNOWN
@@ -19,7 +20,7 @@ from metriclab.learners.parameters import Facts
 from metriclab.memo import Memo
 from metriclab.model.embedding import Embedding
 from metriclab.model.evidence import Evidence
-from metriclab.model.training import train
+from metriclab.model.training import train, until_taught
 
 
 class Workspace:
@@ -34,7 +35,7 @@ class Workspace:
         self.relations_are_tasks = transfer
         self.extras = Memo(64)  # for whatever else is computed from this data
         self._embeddings, self._scores = Memo(6 if is_large else 64), Memo(64 if is_large else 512)
-        self._plotted, self._twin = Memo(12), Memo(1)
+        self._plotted, self._points, self._twin = Memo(12), Memo(4), Memo(1)
 
     def for_transfer(self) -> Self:
         """This workspace if it has tasks, else one in which the relations are the tasks."""
@@ -53,10 +54,15 @@ class Workspace:
         """With few labels, most rows are neither labelled nor scored. Their links taught the
         metric, so they would flatter the picture, and are left out."""
         if job.transfer or job.n_labels is None:
-            key = job.settings.get("target")
-            return self._plotted(key, lambda: PlottedRows(self.data, job.rows))
-        parts = job.held_out[0], job.evidence(0).training_rows, job.blanks
-        return self._plotted(job, lambda: PlottedRows(self.data, np.unique(np.hstack(parts))))
+            key = job.settings.get("target"), job.data
+            return self._plotted(key, lambda: PlottedRows(job.data, job.rows))
+        evidence = job.evidence(0)
+        parts = job.held_out[0], evidence.training_rows, job.rows[evidence.judged], job.blanks
+        return self._plotted(job, lambda: PlottedRows(job.data, np.unique(np.hstack(parts))))
+
+    def points(self, embedding: Embedding) -> Floats:
+        """Where all the rows lie."""
+        return self._points(embedding, embedding.points)
 
     def facts(self, experiment: Experiment) -> Facts:
         return self.first_split(experiment.job).facts(experiment.recipe.columns)
@@ -64,15 +70,18 @@ class Workspace:
     def embedding(self, experiment: Experiment, start: Embedding | None = None) -> Embedding:
         """Trained on the first split. One that was warm-started is a preview, and is not kept."""
         evidence = self.first_split(experiment.job)
+        recipe = experiment.recipe
+        if not experiment.job.is_scored:
+            recipe = until_taught(evidence, recipe)
         if start is not None:
-            return train(evidence, experiment.recipe, start)
-        return self._embeddings(experiment, lambda: train(evidence, experiment.recipe))
+            return train(evidence, recipe, start)
+        return self._embeddings(experiment, lambda: train(evidence, recipe))
 
     def embedding_for(self, experiment: Experiment, split: int | None, row: int) -> Embedding:
         """The one that classifies a row in a split; with None, from every known label."""
         cases = experiment.job.evidence(split).cases
         place = next((place for place, case in enumerate(cases) if row in case.wanted), 0)
-        if split == place == 0:
+        if place == 0 and (split == 0 or not experiment.job.is_scored):
             return self.embedding(experiment)
         key = experiment, split, place
         return self._embeddings(key, lambda: train(cases[place], experiment.recipe))

@@ -5,8 +5,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from metriclab.errors import InputError
 from metriclab.evaluation.results import Result
 from metriclab.evaluation.tuning import Progress
+from metriclab.explore.analysis import Analysis, is_analysis, load_analysis
 from metriclab.explore.answers import relational_steps
 from metriclab.explore.examples import FIRST_SAMPLE, OPENING
 from metriclab.explore.experiment import Experiment
@@ -44,14 +46,25 @@ def _score_sample(name: str, transfer: bool, method: str, settings: dict, skip: 
 
 
 started_with: list[Workspace] = []  # the data named on the command line, if any
+started_analysis: list[Analysis] = []  # and the work on it, if that was an analysis file
 
 
 def open_at_start(paths: Sequence[str], options: dict[str, Any]) -> None:
     # Visitors need not see the server's folders.
     names = [Path(path).resolve().name for path in paths]
+    if is_analysis(paths[0]):
+        if len(paths) > 1 or options:
+            raise InputError("An analysis holds its data as it was read. Give that file alone.")
+        started_analysis.append(analysis := load_analysis(paths[0]))
+        started_with.append(workspace_of(analysis, names[0]))
+        return
     keywords = "".join(f", {name}={value!r}" for name, value in options.items() if value)
     call = f"metriclab.load({names!r}{keywords})"
     started_with.append(Workspace(load(list(paths), **options), ", ".join(names), call))
+
+
+def workspace_of(analysis: Analysis, name: str) -> Workspace:
+    return Workspace(analysis.data, analysis.title, f"metriclab.load_analysis({name!r}).data")
 
 
 def warm_up() -> None:

@@ -56,7 +56,7 @@ class Visitor:
 
     @property
     def data(self):
-        return self.app.session_state["upload"].data
+        return self.app.session_state["desk"].upload.data
 
 
 @pytest.fixture
@@ -86,7 +86,7 @@ def test_corrections_apply_and_survive_a_page_switch(visitor, tmp_path):
 
     (tmp_path / "people.csv").write_text(PEOPLE)
     (tmp_path / "calls.csv").write_text(CALLS)
-    again = metriclab.load(tmp_path, **visitor.app.session_state["upload"].options)
+    again = metriclab.load(tmp_path, **visitor.app.session_state["desk"].upload.options)
     assert again.digest == visitor.data.digest
 
 
@@ -114,7 +114,7 @@ def test_a_file_that_is_removed_is_no_longer_in_use(visitor):
     visitor.press("remove calls.csv")
     assert "people.csv" in visitor.in_use and "0 relations" in visitor.in_use
     visitor.press("remove people.csv")
-    assert "Nouns" in visitor.in_use and "own_workspace" not in visitor.app.session_state
+    assert "Nouns" in visitor.in_use and visitor.app.session_state["desk"].workspace is None
 
 
 def test_corrections_stay_with_their_file_when_another_is_replaced_or_added(visitor):

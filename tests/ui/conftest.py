@@ -5,6 +5,7 @@ from streamlit.testing.v1 import AppTest
 
 from metriclab.explore.workspace import Workspace
 from metriclab.locations import APP_FOLDER
+from metriclab.ui.desk import Desk
 
 
 class Page:
@@ -13,7 +14,7 @@ class Page:
     def __init__(self, home, name, own, link):
         self.app = AppTest.from_file(home, default_timeout=120)
         if own is not None:
-            self.app.session_state["own_workspace"] = Workspace(own, "own", "own")
+            self.app.session_state["desk"] = Desk(workspace=Workspace(own, "own", "own"))
         self.go(name, **link)
 
     def go(self, name, **link):

@@ -171,7 +171,7 @@ class Comparison:
         # Two principal axes show little of many classes.
         classes = wheel_classes(self.workspace.first_split(self.experiment.job))
         projection = WHEEL if len(classes) > 4 else "PCA"
-        corners = self.workspace.data.class_names(classes).tolist() * (projection == WHEEL)
+        corners = self.experiment.job.data.class_names(classes).tolist() * (projection == WHEEL)
         for turn, method in enumerate(methods):
             if turn % THUMBNAILS_A_ROW == 0:
                 places = st.columns(THUMBNAILS_A_ROW)

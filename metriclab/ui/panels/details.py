@@ -1,6 +1,7 @@
 """The tabs below the plots. Only the open one is computed."""
 
 from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -17,9 +18,12 @@ from metriclab.explore.figures.curves import (
 )
 from metriclab.explore.figures.matrices import confusion_figure, metric_figure
 from metriclab.explore.figures.scatter import morph_figure
+from metriclab.ui.desk import desk
 from metriclab.ui.panels.exports import show_exports, show_predictions
 from metriclab.ui.panels.inspector import show_selection
 from metriclab.ui.panels.overview import Overview
+from metriclab.ui.panels.reviewing import show_review
+from metriclab.ui.panels.teaching import Teaching
 from metriclab.ui.widgets.live import chart
 from metriclab.ui.widgets.page import explained
 
@@ -32,7 +36,7 @@ Tabs = Mapping[str, Callable[[], None]]
 def show_details(overview: Overview, own_tabs: Tabs, lead: bool = False) -> None:
     """A page's `own_tabs` say what helps. They come first if they `lead`."""
     pair = overview.pair
-    questions: dict[str, Tabs] = {
+    questions: dict[str, Any] = {
         "What was learned?": {
             "Metric": lambda: _show_metric(pair),
             "Distances": lambda: _show_distances(pair),
@@ -48,6 +52,11 @@ def show_details(overview: Overview, own_tabs: Tabs, lead: bool = False) -> None
             "Export": lambda: show_exports(pair, overview.scored),
         },
     }
+    if "judgements" in pair.experiment.settings:
+        keep = desk().keeper(pair.workspace)
+        with overview.actions:
+            Teaching(pair, keep).show()
+        questions["What about single rows?"] |= {"Review": lambda: show_review(pair, keep)}
     if lead:
         questions = {"What helps?": own_tabs} | questions
     selected = pair.selected.tolist()
@@ -138,7 +147,7 @@ def _show_changes(pair: BeforeAfter) -> None:
 
 
 def _show_distances(pair: BeforeAfter) -> None:
-    codes, plotted = pair.workspace.data.codes, pair.plotted
+    codes, plotted = pair.data.codes, pair.plotted
     rows = plotted.rows[plotted.held_out(pair.after) & (codes[plotted.rows] != UNKNOWN)]
     if len(rows) < 2:
         raise InputError("Too few rows are held out to compare distances.")

@@ -11,6 +11,7 @@ from metriclab.data.labels import UNKNOWN
 from metriclab.data.writing import table_bytes
 from metriclab.evaluation.fitting import Fitting
 from metriclab.evaluation.transfer import TaskJob
+from metriclab.explore.analysis import SUFFIX
 from metriclab.explore.before_after import BeforeAfter
 from metriclab.explore.experiment import Experiment
 from metriclab.explore.figures.curves import convergence_figure, reliability_figure
@@ -21,6 +22,7 @@ from metriclab.model.file import model_bytes
 from metriclab.model.predictions import expectation
 from metriclab.phrases import counted
 from metriclab.solvers.omega import correlation_form
+from metriclab.ui.saved_work import analysis_file
 from metriclab.ui.widgets.live import chart, slide_buttons
 
 MAX_TABLE_ROWS = 10_000
@@ -28,7 +30,7 @@ MAX_TABLE_ROWS = 10_000
 
 def show_predictions(pair: BeforeAfter) -> None:
     workspace, fitting = pair.workspace, _fitting(pair, every_task=True)
-    if not (workspace.data.codes == UNKNOWN).any():
+    if not (pair.data.codes == UNKNOWN).any():
         st.info(
             "Every row has a label, so there is none to predict. Leave labels blank in your file."
         )
@@ -37,7 +39,7 @@ def show_predictions(pair: BeforeAfter) -> None:
         table = workspace.extras(("predictions", fitting), fitting.predictions)
     st.markdown(f"**{counted(len(table), 'blank label')}.** {expectation(table)}")
     with st.container(horizontal=True, vertical_alignment="center"):
-        suffix = _format_choice("predictions")
+        suffix = format_choice("predictions")
         _download(
             "Download predictions",
             f"predictions{suffix}",
@@ -87,11 +89,14 @@ def show_exports(pair: BeforeAfter, sides: Sequence[Experiment]) -> None:
         )
         tables["Raw Ω"] = "omega_raw", lambda: _matrix(learner.omega_, learner.tasks_)
     with st.container(horizontal=True, vertical_alignment="center"):
-        suffix = _format_choice("exports")
+        suffix = format_choice("exports")
         for label, (name, table) in tables.items():
             _download(label, name + suffix, partial(_table_file, table, suffix))
         slide_buttons(pair.slide())
         _download("Report", "report.html", report)
+        hint = "One file to go on from later: the data, settings, pin and judgements."
+        saved = analysis_file(workspace, sides[-1])
+        _download("Analysis, with the data", f"analysis{SUFFIX}", saved, hint)
         has_file = after.model.is_linear and "rescal" not in after.model.recipe.plan.blocks
         if has_file and not workspace.relations_are_tasks:
             _download("Model", "model.npz", lambda: model_bytes(_fitting(pair).model()))
@@ -112,7 +117,7 @@ def _fitting(pair: BeforeAfter, every_task: bool = False) -> Fitting:
     return Fitting(job, pair.experiment.recipe)
 
 
-def _format_choice(key: str) -> str:
+def format_choice(key: str) -> str:
     return st.segmented_control(
         "Format",
         [".csv", ".xlsx", ".parquet"],
@@ -138,5 +143,7 @@ def _table_file(table: Callable[[], pd.DataFrame], suffix: str) -> bytes:
     return table_bytes(table(), suffix)
 
 
-def _download(label: str, name: str, content: Callable[[], bytes]) -> None:
-    st.download_button(label, content, name, on_click="ignore", icon=":material/download:")
+def _download(label: str, name: str, content: Callable[[], bytes], hint: str | None = None) -> None:
+    st.download_button(
+        label, content, name, help=hint, on_click="ignore", icon=":material/download:"
+    )

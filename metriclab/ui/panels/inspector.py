@@ -9,6 +9,7 @@ from metriclab.explore.before_after import BeforeAfter
 from metriclab.explore.explanation import MAX_LISTED, Explanation, explain, link_table
 from metriclab.explore.figures.curves import parts_figure
 from metriclab.explore.figures.images import pixel_images
+from metriclab.ui.panels.asking import show_most_like
 from metriclab.ui.widgets.live import chart
 from metriclab.ui.widgets.text import code_span
 
@@ -41,6 +42,7 @@ def show_selection(pair: BeforeAfter) -> None:
     data, selected = pair.experiment.job.data, pair.selected
     if not len(selected):
         st.info("Click a point, lasso several, or find one by name.")
+        show_most_like(pair, None)
         return
     st.button("Clear the selection", on_click=pair.select, args=[[]])
     row = int(selected[0])
@@ -55,8 +57,10 @@ def show_selection(pair: BeforeAfter) -> None:
     standing = f"of class {code_span(label)}" if label else "without a label"
     standing += ", not plotted" * (row not in pair.plotted.rows)
     st.markdown(f"#### {code_span(data.names[row])} {standing}")
+    show_most_like(pair, row)
     before, after = (explain(pair.workspace, side, row) for side in pair.experiments)
     if before and after:
+        st.markdown("##### Who votes on its class")
         st.caption(STANDINGS[after.standing])
         for place, when, voting in zip(
             st.columns(2), ("Before", "After"), (before, after), strict=True

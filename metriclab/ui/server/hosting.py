@@ -1,16 +1,19 @@
 """Whom the server answers, and keeping its business on this machine."""
 
+import secrets
 import socket
 
 import psutil
-from starlette.datastructures import Headers
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.formparsers import MultiPartParser
+from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from streamlit import net_util
 from streamlit.web.server.starlette.starlette_websocket import is_host_allowed
 
 LOOPBACK = ("localhost", "127.0.0.1")
+COOKIE = "metriclab_browser"
 REFUSAL = "This server does not answer to that name. Its owner can add it with --allow-host."
 
 
@@ -47,3 +50,22 @@ def refuse_other_names(app: ASGIApp) -> ASGIApp:
             await app(scope, receive, send)
 
     return guarded
+
+
+def mark_browser(app: ASGIApp) -> ASGIApp:
+    """Middleware that gives each browser a random cookie, by which a reload finds its own work."""
+
+    async def marking(scope: Scope, receive: Receive, send: Send) -> None:
+        async def marked(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                cookie = f"{COOKIE}={secrets.token_urlsafe()}; Path=/; HttpOnly; SameSite=Lax"
+                headers = MutableHeaders(scope=message)
+                headers.append("set-cookie", cookie)
+                headers["cache-control"] = "no-store"  # or a proxy could hand it to others
+            await send(message)
+
+        is_page = scope["type"] == "http" and "text/html" in Headers(scope=scope).get("accept", "")
+        is_new = is_page and COOKIE not in HTTPConnection(scope).cookies
+        await app(scope, receive, marked if is_new else send)
+
+    return marking

@@ -20,7 +20,12 @@ from starlette.responses import Response
 from starlette.routing import Route
 from streamlit import delta_generator
 
-from metriclab.ui.server.hosting import keep_to_this_machine, own_addresses, refuse_other_names
+from metriclab.ui.server.hosting import (
+    keep_to_this_machine,
+    mark_browser,
+    own_addresses,
+    refuse_other_names,
+)
 from metriclab.ui.server.memory import long_lived, tidy_forever
 
 MAX_PREVIEW_REQUEST = 1000  # bytes
@@ -78,7 +83,7 @@ ROUTES = [
     Route("/{prefix:path}metriclab/plotly.min.js", _plotly),
     Route("/{prefix:path}metriclab/preview/{token}", _preview, methods=["POST"]),
 ]
-MIDDLEWARE = [Middleware(refuse_other_names)]
+MIDDLEWARE = [Middleware(refuse_other_names), Middleware(mark_browser)]
 
 
 @asynccontextmanager

@@ -1,15 +1,18 @@
 """Which data set a visitor is working on."""
 
+from collections.abc import Mapping, Sequence
+
 import streamlit as st
 
 from metriclab.data.dataset import Dataset, TaskData
+from metriclab.explore.analysis import Analysis
 from metriclab.explore.examples import FIRST_SAMPLE, OPENING
 from metriclab.explore.workspace import Workspace
 from metriclab.reading.samples import SAMPLES
+from metriclab.ui.desk import desk
+from metriclab.ui.saved_work import OWN, restore_pages
 from metriclab.ui.widgets.state import PageState, forget_pages
-from metriclab.ui.workspaces import sample_workspace, started_with
-
-OWN = "yours"
+from metriclab.ui.workspaces import sample_workspace, started_analysis, started_with, workspace_of
 
 
 def current() -> Dataset:
@@ -22,14 +25,47 @@ def current_title() -> str:
 
 def adopt(data: Dataset, title: str, load_call: str) -> None:
     """Make an upload the data set of every page that can use it."""
-    st.session_state["own_workspace"] = Workspace(data, title, load_call)
+    desk().workspace = Workspace(data, title, load_call)
     st.session_state["data_name"] = st.session_state["chosen_data"] = OWN
     forget_pages()
 
 
+def open_analysis(analysis: Analysis, name: str) -> None:
+    """It takes the place of an upload, and of what the pages showed."""
+    workspace = desk().workspace = workspace_of(analysis, name)
+    desk().upload = None
+    desk().keeper(workspace)(analysis.judgements)
+    st.session_state["data_name"] = st.session_state["chosen_data"] = OWN
+    restore_pages(analysis, workspace)
+
+
+def greet() -> None:
+    """Called before a session's first page. An analysis that the app was started with is laid out,
+    unless a link says what to show."""
+    if "pages" not in st.session_state and started_analysis and desk().workspace is None:
+        if not desk().has_seen(started_with[0]):
+            desk().keeper(started_with[0])(started_analysis[0].judgements)
+        if not st.query_params:
+            restore_pages(started_analysis[0], started_with[0])
+
+
+def lost_work(link: Mapping[str, Sequence[str]]) -> str:
+    """What a link speaks of that this browser no longer has, or never had."""
+    kept = (
+        "kept for the browser that brought {0}, until two minutes after its last tab closes or the "
+        "app stops, and a link never carries {0}. A saved analysis keeps everything."
+    )
+    if OWN in link.get("data", ()) and _own_workspace() is None:
+        return f"**Your data is not here, so a sample is shown.** An upload is {kept.format('it')}"
+    if "edited" in link and not desk().judgements:
+        return f"**The judgements are not here.** They are {kept.format('them')}"
+    return ""
+
+
 def forget_own() -> None:
     """The upload is gone, so every page returns to the data that it had before."""
-    if st.session_state.pop("own_workspace", None) is not None:
+    if desk().workspace is not None:
+        desk().workspace = None
         st.session_state.pop("data_name", None)
         st.session_state.pop("chosen_data", None)
         forget_pages()
@@ -60,7 +96,12 @@ def choose_data(state: PageState, fallback: str = FIRST_SAMPLE, tasks: bool = Tr
         state.suggest(**OPENING)
     if name != OWN:
         st.caption(f"{SAMPLES[name].about} *{SAMPLES[name].credit}*")
-    return _workspace(name)
+    workspace = _workspace(name)
+    if state.memory.setdefault("rows", id(workspace)) != id(workspace):  # another tab replaced it
+        state.drop("selected", "pinned", "reviewed_with", "rows")
+    if desk().judged(workspace):
+        state.mark("edited")
+    return workspace
 
 
 def _share_choice(state: PageState, names: list[str], default: str) -> None:
@@ -75,13 +116,13 @@ def _share_choice(state: PageState, names: list[str], default: str) -> None:
 
 
 def _own_workspace() -> Workspace | None:
-    return st.session_state.get("own_workspace") or next(iter(started_with), None)
+    return desk().workspace or next(iter(started_with), None)
 
 
 def _current_name() -> str:
-    return st.session_state.get("data_name", OWN if started_with else FIRST_SAMPLE)
+    return st.session_state.get("data_name", OWN if _own_workspace() else FIRST_SAMPLE)
 
 
 def _workspace(name: str) -> Workspace:
     own = _own_workspace()
-    return own if own and name == OWN else sample_workspace(name)
+    return (own or sample_workspace(FIRST_SAMPLE)) if name == OWN else sample_workspace(name)

@@ -8,6 +8,7 @@ import streamlit as st
 from metriclab.errors import InputError
 from metriclab.explore.examples import Example
 from metriclab.threads import single_blas_thread
+from metriclab.ui.widgets.datasets import greet, lost_work
 from metriclab.ui.widgets.heading import follow_example
 from metriclab.ui.widgets.live import mark_settled
 from metriclab.ui.widgets.state import PageState
@@ -17,11 +18,15 @@ from metriclab.ui.widgets.text import code_span, sentence
 @contextmanager
 def page(name: str, examples: Sequence[Example] = ()) -> Iterator[PageState]:
     """Gives the page its state. Afterwards the link is written and the numbers count as settled."""
+    greet()
     state, notice = PageState(name), st.empty()
     follow_example(state, examples)
     with single_blas_thread(), explained():
         yield state
-    if refused := state.refused():
+    refused = state.refused()
+    if lost := lost_work(state.linked):
+        notice.warning(lost)
+    elif refused:
         notice.warning(f"This link asks for what is not on offer: {code_span('; '.join(refused))}")
     state.write_link()
     mark_settled()

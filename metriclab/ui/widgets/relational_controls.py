@@ -12,6 +12,7 @@ from metriclab.explore.experiment import Experiment
 from metriclab.explore.situations import label_stops, situation_settings, situations
 from metriclab.explore.workspace import Workspace
 from metriclab.model.recipe import PLANS, Recipe
+from metriclab.ui.desk import desk
 from metriclab.ui.widgets.controls import (
     parameter_sliders,
     preset_switch,
@@ -52,6 +53,7 @@ def relational_controls(
     without = state.several("without", list(workspace.data.relations), ())
     with scored:
         scoring |= _situation(state, workspace)
+    scoring["judgements"] = desk().judged(workspace)
     opening = workspace.experiment(
         preset=preset, blocks=blocks, weighted=weighted, without=without, **scoring
     )

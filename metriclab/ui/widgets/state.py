@@ -118,7 +118,12 @@ class PageState:
             if name in self._shown and meaning(texts) != meaning(self._shown[name])
         ]
 
+    def mark(self, name: str) -> None:
+        """Say in the link that there is something which it does not carry."""
+        self._shown[name] = ["1"]
+
     def write_link(self) -> None:
+        self.memory["link"] = self._shown
         if self._shown != {name: st.query_params.get_all(name) for name in st.query_params}:
             st.query_params.from_dict(self._shown)
 

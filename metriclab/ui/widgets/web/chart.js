@@ -40,7 +40,10 @@ function mount(parent, key) {
 function listen(node) {
   const report = points => node.drawing || node.pick?.({ points, at: Date.now() })
   const rows = points => points.map(point => point.customdata ?? point.pointNumber)
-  node.on("plotly_click", event => report(rows(event.points.slice(0, 1))))
+  const chosen = () => node.data.flatMap(t => (t.selectedpoints ?? []).map(at => t.customdata[at]))
+  node.on("plotly_click", ({ points, event }) =>
+    report([...(event?.shiftKey ? chosen() : []), ...rows(points.slice(0, 1))]),
+  )
   node.on("plotly_selected", event => event?.lassoPoints && report(rows(event.points)))
   node.on("plotly_deselect", () => report([]))
   const resizer = new ResizeObserver(() => {
