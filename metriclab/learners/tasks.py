@@ -63,6 +63,12 @@ class LabelledTask(Task):
             raise InputError(f"A task needs labels of two classes, but one has {n_classes} class.")
         return Scatter.of(self.labelled_points, known)
 
+    @property
+    def plenty(self) -> float:
+        """1 up to ten labels a class; it grows as their square to a hundred, then as they do."""
+        tens = max(len(self.scatter.X) / len(self.scatter.means) / 10, 1)
+        return tens * min(tens, 10)
+
     @cached_property
     def profile(self) -> Profile:
         return Profile(self.scatter)
@@ -149,7 +155,7 @@ class Tasks:
         target, profiles = self.target, self.profiles or []
 
         def expect() -> tuple[Floats, Guess | None]:
-            metric = expected_metric(profiles, row, target.scatter)
+            metric = expected_metric(profiles, row, target.scatter, target.plenty)
             if not semi_supervised or target.scatter.freedom > ENOUGH * len(target.scatter.means):
                 return metric, None
             trust = float(row @ row)
@@ -158,7 +164,7 @@ class Tasks:
                 return metric, None
             points, codes = (part[guess[1] != UNKNOWN] for part in guess)
             # Trusted sources know what the guesses get wrong, so they keep half the say.
-            guessed = expected_metric(profiles, row, Scatter.of(points, codes))
+            guessed = expected_metric(profiles, row, Scatter.of(points, codes), target.plenty)
             return trust / 2 * metric + (1 - trust / 2) * guessed, guess
 
         return self._memo((row.tobytes(), semi_supervised), expect)

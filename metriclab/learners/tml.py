@@ -127,13 +127,15 @@ class TML(MetricLearner):
             expected, guess = found.expectation(row, self.semi_supervised)
             pairs = found.target.constraints(self.n_constraints)
             pairs = with_guessed_pairs(pairs, guess, self.n_constraints, found.target.seed)
-            return self._step(pairs, found, row, expected)
+            # It rests on the labels too, and with many it is better than what their pairs give.
+            return self._step(pairs, found, row, expected, self.lam2 * found.target.plenty)
         pairs = found.target.constraints(self.n_constraints, self.semi_supervised)
         lam = self.lam1 if self.source_lam is None else self.source_lam
         self.source_metrics_ = found.source_metrics(self.n_constraints, lam)
         if given is not None:
             weights = given * np.linalg.norm(given) / (np.abs(given).sum() or 1)
-            return self._step(pairs, found, given, np.tensordot(weights, self.source_metrics_, 1))
+            blend = np.tensordot(weights, self.source_metrics_, 1)
+            return self._step(pairs, found, given, blend, self.lam2)
         coupling = SourceCoupling(self.source_metrics_)
         self.solution_ = solve_coupled(
             [pairs],
@@ -153,11 +155,13 @@ class TML(MetricLearner):
             self._set_evidence(self.solution_)
         return self
 
-    def _step(self, pairs: Constraints, tasks: Tasks, row: Floats, blend: Floats) -> Self:
+    def _step(
+        self, pairs: Constraints, tasks: Tasks, row: Floats, blend: Floats, lam2: float
+    ) -> Self:
         """The metric step, for an Ω whose correlations with the target are `row`."""
         variance = TARGET_VARIANCE / max(len(row), 1)
         self.omega_ = omega_of(row, variance)
-        lam = self.lam1 + self.lam2 / (variance * max(1 - float(row @ row), LEAST_DOUBT))
+        lam = self.lam1 + lam2 / (variance * max(1 - float(row @ row), LEAST_DOUBT))
         centre, X = (1 - self.lam1 / lam) * blend, tasks.target.labelled_points
         if self.solver == "online":
             seed = as_seed(self.random_state)

@@ -13,16 +13,21 @@ from metriclab.solvers.scatter import Profile, Scatter
 EXPLAINED = np.array([0, 0.3, 0.6, 0.8, 0.9, 0.96, 0.98])
 EXPLAINED_ODDS = np.array([-4, -4, -4, -4, -4, -2, 0])
 SATURATION = 0.3
-FLOOR = 0.1
+FLOOR, MAX_FLOOR = 0.1, 3.0
 
 
-def expected_metric(sources: Sequence[Profile], correlations: Floats, target: Scatter) -> Floats:
+def expected_metric(
+    sources: Sequence[Profile], correlations: Floats, target: Scatter, plenty: float = 1.0
+) -> Floats:
     """Where the spread inside a class is round, the class means are taken to be drawn from
 
         B = size · (share · Π₊(Σ ρᵢ Bᵢ) + (1 − share) · I / d),    share ≤ the trust
 
     with Bᵢ the covariance of source i's class means. The metric follows the directions in which
     the means then probably differ. Unlike rows are at a d² of about 2.
+
+    With `plenty` of labels, neighbours can follow classes that are not one lump each, so the other
+    directions keep more weight.
     """
     added, d = np.maximum(correlations, 0) ** 2, len(target.within)
     trust = correlations @ correlations if added.any() else 0.0
@@ -45,5 +50,5 @@ def expected_metric(sources: Sequence[Profile], correlations: Floats, target: Sc
     # The direction that parts the two nearest classes matters as much as any other.
     weights = spreads / (spreads + SATURATION * spreads[-1])
     axes = axes @ directions
-    metric = (axes * (weights + FLOOR * weights.mean())) @ axes.T
+    metric = (axes * (weights + min(FLOOR * plenty, MAX_FLOOR) * weights.mean())) @ axes.T
     return metric / (np.vdot(metric, target.between) or metric.trace())

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from sklearn.neighbors import KNeighborsClassifier
 
 import metriclab
 from metriclab import TML, InputError
@@ -139,3 +140,11 @@ def test_one_related_source_is_found_among_forty():
     X = rng.normal(size=(4100, 10)) + 5 * labels[:, None] * np.eye(10)[axes]
     row = row_of(TML(adaptive=True).fit(X[:4010] / 4, labels[:4010], tasks[:4010], 40))
     assert row.pop(27) > 0.8 and max(map(abs, row.values())) < 0.3
+
+
+def test_many_labels_do_not_squeeze_away_a_direction_that_parts_lumps_of_one_class():
+    points = np.random.default_rng(0).normal(size=(1000, 4))
+    labels = (points[:, 0] + 2 * np.sign(np.abs(points[:, 1]) - 0.67) > 0).astype(int)
+    learner = TML(5e-3, 5e-3 * 6 / 500, adaptive=True).fit(points[:500] / 2, labels[:500])
+    known, new = np.split(learner.transform(points / 2), 2)
+    assert KNeighborsClassifier().fit(known, labels[:500]).score(new, labels[500:]) > 0.85
