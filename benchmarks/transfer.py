@@ -15,8 +15,8 @@ from metriclab.evaluation.request import job_of
 from metriclab.evaluation.scoring import score
 from metriclab.reading.lookalike import TASKS, regrouped
 
-# The defaults were chosen on the first of each pair of lists, and only run on the second.
-CHOSEN_ON, UNSEEN = ("optdigits", "wine_quality", "penguins"), ("usps", "ocr_letters")
+# docs/benchmarks.md says how far each set shaped the defaults.
+TASK_SETS = ("optdigits", "wine_quality", "penguins", "usps", "ocr_letters")
 DIGITS = {"optdigits": TASKS, "usps": ("3/5/8", "3/5", "5/8", "3/8", "0/1", "4/7")}
 OTHERS = {"optdigits": ("1/2", "5/7"), "usps": ("2/6", "7/9")}
 ALONE = ("euclidean", "rdml", "itml", "lfda", "lmnn")
@@ -88,7 +88,7 @@ def task_scores(folder: Path, name: str) -> list[list[str]]:
 
 
 def task_rows(folder: Path) -> Iterator[list[str]]:
-    for rows in Parallel(-1)(delayed(task_scores)(folder, name) for name in CHOSEN_ON + UNSEEN):
+    for rows in Parallel(-1)(delayed(task_scores)(folder, name) for name in TASK_SETS):
         yield from rows
 
 
