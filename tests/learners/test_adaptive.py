@@ -144,7 +144,7 @@ def test_one_related_source_is_found_among_forty():
 
 def test_many_labels_do_not_squeeze_away_a_direction_that_parts_lumps_of_one_class():
     points = np.random.default_rng(0).normal(size=(1000, 4))
-    labels = (points[:, 0] + 2 * np.sign(np.abs(points[:, 1]) - 0.67) > 0).astype(int)
+    labels = (points[:, 0] + 0.6 * np.sign(points[:, 1] * points[:, 2]) > 0).astype(int)
     learner = TML(5e-3, 5e-3 * 6 / 500, adaptive=True).fit(points[:500] / 2, labels[:500])
     known, new = np.split(learner.transform(points / 2), 2)
-    assert KNeighborsClassifier().fit(known, labels[:500]).score(new, labels[500:]) > 0.85
+    assert KNeighborsClassifier().fit(known, labels[:500]).score(new, labels[500:]) > 0.87
