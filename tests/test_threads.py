@@ -9,7 +9,9 @@ from metriclab.threads import single_blas_thread
 
 
 def counts():
-    return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+    pools = [pool for pool in threadpool_info() if pool["user_api"] == "blas"]
+    # CVXPY's SCS loads a BLAS that is built without threads.
+    return {pool["num_threads"] for pool in pools if pool.get("threading_layer") != "disabled"}
 
 
 @pytest.fixture
