@@ -54,7 +54,7 @@ def through_library(path: Path) -> Times:
             metriclab.fit(data, tune=False), path.with_suffix(".npz")
         ),
         "Similar rows": partial(model.similar, data, data.ids[0]),
-        "Review labels": partial(metriclab.review, data, tune=False),
+        "Review labels": partial(metriclab.review, data),
         "Transform": partial(model.transform, data),
     }
     return {name: spent(work) for name, work in features.items()}
@@ -70,7 +70,7 @@ def through_command(path: Path) -> Times:
         "Predict": ["predict", path, "--no-tune", "--out", table],
         "Fit and save": ["fit", path, "--no-tune", "--out", model],
         "Similar rows": ["similar", path, 0, "--model", model],
-        "Review labels": ["review", path, "--no-tune", "--out", table],
+        "Review labels": ["review", path, "--out", table],
         "Transform": ["transform", model, path, "--out", table],
     }
     return {name: command(*arguments).processor_seconds for name, arguments in features.items()}

@@ -13,7 +13,7 @@ QUERIES_A_CELL = 64  # making a cell costs as much as a few queries do
 FEWEST_CELLS = 100
 ROWS_A_NEIGHBOUR = 4  # in a cell; fewer would give too loose a first limit
 PROBES = 100
-WORTH_CELLS = 0.25  # the greatest share of the rows left to compare at which cells are faster
+WORTH_CELLS = 0.6  # the greatest share of the rows left to compare at which cells are faster
 ROWS_AT_ONCE = 2**14
 
 
