@@ -31,9 +31,11 @@ class Embedding:
         rows, evidence = self.evidence.training_rows, self.evidence
         if self.model.recipe.k or not len(rows):
             return self.model.recipe.k or K
+        # In transfer it is mostly the sources that shape the metric.
+        is_fitted = self.model.learner is not None and not evidence.tasks
         with single_blas_thread():
             points = self.points(rows[:MAX_REFERENCE])
-            return choose_k(points, evidence.codes[rows], evidence.units[rows])
+            return choose_k(points, evidence.codes[rows], evidence.units[rows], is_fitted)
 
     def points(self, rows: Ints | slice = slice(None)) -> Floats:
         values = self.columns.values

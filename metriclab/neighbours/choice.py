@@ -7,14 +7,16 @@ from metriclab.neighbours.search import distinct_rows
 from metriclab.neighbours.vote import K
 
 CANDIDATES = np.array([1, 3, 5, 7, 10, 15, 21, 31, 45, 64])
+FEW_A_CLASS = 20
 MAX_QUERIES = 600
 MAX_REFERENCE = 10_000
 
 
-def choose_k(points: Floats, codes: Ints, units: Ints) -> int:
+def choose_k(points: Floats, codes: Ints, units: Ints, is_fitted: bool = False) -> int:
     """The k at which rows are best classified by the rows outside their own unit.
 
-    The rows come in random order, and the first are the sample.
+    The rows come in random order, and the first are the sample. `is_fitted` says that the points
+    were placed with these very labels.
     """
     classes = np.unique(codes, return_inverse=True)[1]
     sizes, most = np.sort(np.bincount(classes)), slice(MAX_REFERENCE)
@@ -36,6 +38,9 @@ def choose_k(points: Floats, codes: Ints, units: Ints) -> int:
     # Where they differ by less than noise, k grows with the number of mistakes.
     noise = np.sqrt((error * (1 - error) + 0.01) / min(len(codes), MAX_QUERIES))
     expected = max(2 * np.sqrt(error * len(codes)), 1)
+    if is_fitted and len(codes) <= FEW_A_CLASS * len(sizes):
+        # So few labels can all be fitted, and then hide the noise: trust a class's worth of votes.
+        smooth, expected, noise = accuracies, max(expected, smallest), 3 * noise
     return int(ks[np.argmax(smooth - 0.3 * noise * np.abs(np.log(ks / expected)))])
 
 
