@@ -11,10 +11,12 @@ from benchmarks import (
     loading,
     mrml_paper,
     peers,
+    review,
     scale,
     solver,
     tml_paper,
     transfer,
+    trust,
 )
 from benchmarks.harness import data_folder, print_table
 
@@ -24,5 +26,5 @@ timings = [scale.measure(folder), solver.measure(folder), loading.measure(), liv
 print_table(chain(*timings, classroom.measure()))
 features.main()
 peers.main()
-for experiment in (accuracy, transfer, forest, mrml_paper, tml_paper):
+for experiment in (accuracy, transfer, forest, trust, review, mrml_paper, tml_paper):
     experiment.main(folder)
