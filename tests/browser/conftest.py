@@ -3,14 +3,15 @@ import shutil
 
 import pytest
 
-from tests.browser.driver import Visitor, app_server, chromium
+from tests.browser.driver import Visitor, app_server, chromium, firefox
 
 
 @pytest.fixture(scope="package")
 def browser():
-    if not shutil.which("chromium"):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("there is no chromium on PATH")
-    with chromium() as opened:
+    name, launch = ("firefox-esr", firefox) if os.environ.get("FIREFOX") else ("chromium", chromium)
+    if not shutil.which(name):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"there is no {name} on PATH")
+    with launch() as opened:
         yield opened
 
 

@@ -1,4 +1,4 @@
-"""Starting the app and driving it in Chromium. The benchmarks use this too."""
+"""Starting the app and driving it in a browser. The benchmarks use this too."""
 
 import shutil
 import signal
@@ -58,6 +58,16 @@ def chromium():
     with sync_playwright() as playwright:
         flags = ["--disable-background-networking", "--enable-unsafe-swiftshader"]
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+        yield browser
+        browser.close()
+
+
+@contextmanager
+def firefox():
+    """Debian's Firefox, which Playwright drives through WebDriver BiDi."""
+    with sync_playwright() as playwright:
+        path = shutil.which("firefox-esr")
+        browser = playwright.firefox.launch(channel="moz-firefox", executable_path=path)
         yield browser
         browser.close()
 

@@ -25,12 +25,16 @@ function mount(parent, key) {
     figure.layout.font = { color, family: fontFamily, size: 13 }
     figure.layout.modebar = { bgcolor: "rgba(0,0,0,0)", color: "#8C929B", activecolor: color }
     figure.layout.uirevision = node.view
+    // Plotly itself remembers a turn of the camera, but not a zoom.
+    const scene = node._fullLayout?.uirevision === node.view && node._fullLayout.scene?._scene
+    if (scene && figure.layout.scene) figure.layout.scene.camera = scene.getCamera()
     // A plot of a fixed shape gives up the height that a narrow window would leave blank.
     const fitted = node.clientWidth / figure.layout.meta?.aspect + 24
     figure.layout.height = fitted > 100 ? Math.min(node.height, Math.round(fitted)) : node.height
     node.style.minHeight = `${figure.layout.height}px`
     node.drawing = true
-    await (node.drawn = Plotly.react(node, { ...figure, config: { ...CONFIG, displayModeBar: !figure.layout.meta?.plain && "hover" } }))
+    const config = { ...CONFIG, displayModeBar: !figure.layout.meta?.plain && "hover" }
+    await (node.drawn = Plotly.react(node, { ...figure, config }))
     node.drawing = false
     node.resizer ??= listen(node)
   }
@@ -41,9 +45,18 @@ function listen(node) {
   const report = points => node.drawing || node.pick?.({ points, at: Date.now() })
   const rows = points => points.map(point => point.customdata ?? point.pointNumber)
   const chosen = () => node.data.flatMap(t => (t.selectedpoints ?? []).map(at => t.customdata[at]))
-  node.on("plotly_click", ({ points, event }) =>
-    report([...(event?.shiftKey ? chosen() : []), ...rows(points.slice(0, 1))]),
-  )
+  let pressed, held
+  node.on("plotly_click", ({ points, event }) => {
+    const picked = [...(event?.shiftKey ? chosen() : []), ...rows(points.slice(0, 1))]
+    if (node._fullLayout.scene && pressed) held = picked
+    else report(picked)
+  })
+  // In 3D a press counts as a click at once, though it may be the start of a turn.
+  node.addEventListener("pointerdown", event => ([pressed, held] = [event, null]))
+  node.addEventListener("pointerup", ({ x, y }) => {
+    if (held && Math.hypot(x - pressed.x, y - pressed.y) < 4) report(held)
+    pressed = held = null
+  })
   node.on("plotly_selected", event => event?.lassoPoints && report(rows(event.points)))
   node.on("plotly_deselect", () => report([]))
   const resizer = new ResizeObserver(() => {
