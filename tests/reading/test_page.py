@@ -10,8 +10,8 @@ from metriclab.locations import APP_FOLDER
 from tests.reading.rows import lines, size
 from tests.reading.test_databases import FORMS
 
-PEOPLE = "Person;Pay;Team;Floor\n" + "".join(
-    f"p{i};{i * i},5;{'ab'[i % 2]};{i % 3}\n" for i in range(30)
+PEOPLE = "Person;Pay;Floor;Team\n" + "".join(
+    f"p{i};{i * i},5;{i % 3};{'ab'[i % 2]}\n" for i in range(30)
 )
 CALLS = "From,To\np1,p2\np2,p3\n"
 
@@ -124,7 +124,7 @@ def test_corrections_stay_with_their_file_when_another_is_replaced_or_added(visi
         visitor.app.switch_page(f"pages/{page}.py").run()
     visitor.upload(mails=CALLS)
     assert (visitor.data.classes, list(visitor.data.relations)) == (("a", "b"), ["mails"])
-    visitor.upload(people=PEOPLE.replace("Team", "Side"))
+    visitor.upload(people=PEOPLE.replace("Floor;Team", "Class;Side"))
     assert visitor.data.classes == ("0", "1", "2")
 
 

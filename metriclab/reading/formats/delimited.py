@@ -40,7 +40,9 @@ def read_delimited(file: Opened, header: int | None = None, separator: str = "")
     separator = file.option("separator") or separator or _separator(content, file.suffix)
     separator = SEPARATOR_NAMES.get(separator, separator)
     if separator == " ":
-        content = re.sub(rb"(?m)^[#%].*|^ +| +(?= )", b"", content.replace(b"\t", b" "))
+        # Patterns that start with a fixed byte are found several times faster.
+        content = re.sub(rb"\n[#%].*", b"\n", b"\n" + content.replace(b"\t", b" "))
+        content = re.sub(rb"  +", b" ", content).replace(b"\n ", b"\n")[1:]
     elif (padded_quote := separator.encode() + b' "') in content:
         opening = re.escape(padded_quote) + rb'(?=[^",;\t\r\n])'
         content = re.sub(opening, separator.encode() + b'"', content)

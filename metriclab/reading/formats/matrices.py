@@ -46,6 +46,8 @@ def read_matrix(matrix: Any, name: str, origin: str, directed: bool | None = Non
 
 def read_array(array: np.ndarray, name: str, origin: str) -> Table:
     """A column, or a vector for each row; or links, as a square or as pairs of row numbers."""
+    if array.dtype.names and array.ndim == 1:
+        return read_frame(pd.DataFrame(array), name, origin)
     if array.dtype.kind not in "biufUSOMm" or not array.ndim or not array.size:
         return Table.unread(origin, "is no table of numbers or text")
     array = (
