@@ -199,3 +199,10 @@ def test_pandas_index_is_no_tables_key(read, shape):
     cast = lines(",actor_id,film_id", lambda i: f"{i},{i % 7},{i // 2 + 1}", range(2 * N))
     data = read({"film.csv": films, "cast.csv": cast})
     assert (data.ids[0], shape(data)) == ("1", (N, 3, ["size"], {"cast": 2 * N}))
+
+
+def test_ordinary_rows_are_not_taken_for_oranges_types_or_rs_names(read):
+    songs = lines("Songs\n\nkey\tsize\tlabel", lambda i: f"{'cd'[i % 2]}\t{size(i)}\t{kind(i)}")
+    assert len(read({"songs.tsv": songs})) == N
+    with pytest.raises(InputError, match="more cells than the header"):
+        read({"t.tsv": lines("a\tb\tc", lambda i: f"{i % 2}\t{i}\t{size(i)}\t{kind(i)}")})

@@ -65,16 +65,20 @@ def table_from_grid(
     header = dict(zip(columns, _cells(columns, rows[top : top + 1])[0], strict=True))
     width = lengths[rows[top]]
     # R gives its row names no title. Between commas, the extra cell is more likely a slip.
-    is_short = separator in (" ", "\t") and end - top > 2 and list(header)[-1] == width
-    if is_short and is_filled(_select(columns[width], rows[top + 1 : end])).mean() > 0.9:
+    is_short = (
+        separator in (" ", "\t") and end - top > 2 and len(header) > 1 and list(header)[-1] == width
+    )
+    if is_short and _start_with_names(columns, rows[top + 1 : end]):
         header, width = dict(zip(header, ["", *header.values()], strict=False)), width + 1
+        notes += (f"{origin} has one title too few, so its first column names the rows.",)
     has_header = bool(header_row)
     if header_row is None:
         below = [_select(cells, rows[top + 1 : end]) for cells in columns.values()]
         has_header = is_header(list(header.values()), below)
     rows = rows[top + has_header : end]
     if not has_header and header_row is None and len(np.unique(lengths[rows])) > _MOST_LENGTHS:
-        return Table.unread(origin, "has no header and rows of many lengths, so it is no table")
+        why = "has no header and rows of many lengths. If it is a table, set 'header' to none"
+        return Table.unread(origin, why)
     if not has_header:
         header = dict.fromkeys(header, "")
         notes += (f"{origin} has no header row, so its columns are numbered.",)
@@ -146,6 +150,13 @@ def _header_place(rows: list[tuple[str, ...]]) -> int:
     counts = filled.sum(axis=1)
     spans = (counts > max(2, width / 2)) | (filled[:, -1] & (counts >= width - 1))
     return int(spans.argmax())
+
+
+def _start_with_names(columns: dict[int, pa.ChunkedArray], body: Ints) -> bool:
+    """Whether the rows are full to their end, and each starts with a value of its own."""
+    first, *_, last = columns.values()
+    is_full = is_filled(_select(last, body)).mean() > 0.9
+    return bool(is_full and len(_select(first, body).unique()) == len(body))
 
 
 def _footer_length(rows: Ints, counts: Ints, lengths: Ints, width: int) -> int:

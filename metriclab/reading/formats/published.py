@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from metriclab.reading.formats.delimited import read_delimited
 from metriclab.reading.formats.opened import Opened
 from metriclab.reading.ids import row_ids
+from metriclab.reading.numbers import is_number
 from metriclab.reading.table import Table, column_with
 
 LINQS = (".content", ".cites")
@@ -47,13 +48,19 @@ def read_text(file: Opened) -> Table:
 
 def _with_orange_header(table: Table) -> Table:
     """Below the titles, Orange writes a row of types and a row of roles."""
-    if table.separator != "\t" or not table.has_header or len(table) < 3:
+    if (
+        table.separator != "\t"
+        or not table.has_header
+        or len(table) < 3
+        or table.row_numbers[0] != 2
+    ):
         return table
     # A row of roles that is all blank has been dropped already.
     has_flags = table.row_numbers[1] == 3
     types = {column: cells[0].as_py() for column, cells in table.columns.items()}
     flags = {c: flag for c in types if has_flags and (flag := table.columns[c][1].as_py())}
-    if not set(flags.values()) <= _ORANGE_ROLES.keys() or not _ORANGE_TYPES & {*types.values()}:
+    is_typed = _ORANGE_TYPES & {*types.values()} and not any(map(is_number, types.values()))
+    if not is_typed or not set(flags.values()) <= _ORANGE_ROLES.keys():
         return table
     return replace(
         table.without_first(1 + has_flags),

@@ -70,7 +70,9 @@ def _has_classes(table: Table, column: str) -> bool:
     if content(table, column) not in ("numbers", "words") or are_measured(table, column):
         return False
     filled = int(is_filled(table.text(column)).sum())
-    most = filled if names.hints_at_label(column) else MOST_CLASSES
+    most = (
+        filled if names.hints_at_label(column) and not are_numbers(table, column) else MOST_CLASSES
+    )
     return 2 <= len(table.distinct(column)) <= min(most, max(2, filled / 2))
 
 
