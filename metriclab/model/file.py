@@ -128,10 +128,12 @@ def _migrated(header: dict[str, Any]) -> dict[str, Any]:
     """What the header of version 1 lacks."""
     kinds = {"feature": header["encoder"]["numeric"], "category": header["encoder"]["categories"]}
     roles = {column: role for role, columns in kinds.items() for column in columns}
+    directions = header["context"]["directions"] if header["context"] else {}
+    directed = {name: True for name, is_directed in directions.items() if is_directed}
     return {
         "transfer": METHODS[header["method"]].learns_from == "tasks",
         "k": header["settings"]["k"],
-        "reading": {"roles": roles},
+        "reading": {"roles": roles, "options": {"directed": directed}},
         "substitutes": [],
     }
 
