@@ -107,7 +107,7 @@ def test_downloads_are_of_what_is_shown(visit):
 
 
 def test_compare_fills_its_table_and_a_click_on_the_heat_map_sets_the_sliders(visit):
-    visitor = visit("compare?data=countries&methods=mrml&methods=lfda&n_constraints=200")
+    visitor = visit("compare?data=three_relations&methods=mrml&methods=lfda&n_constraints=200")
     assert visitor.read("gains", "c.layout.yaxis.ticktext")[2:] == ["MRML", "LFDA"]
     assert visitor.answer().startswith("Euclidean + context, with")
     assert visitor.points("small_lfda") != visitor.points("small_mrml")
@@ -120,6 +120,7 @@ def test_compare_fills_its_table_and_a_click_on_the_heat_map_sets_the_sliders(vi
     visitor.click("Resume")
     assert None not in visitor.read("grid", "c.data[0].z.flat()")
     click_at(visitor, "grid", 1, 3)
+    assert visitor.read("grid", "c.layout.shapes.map(s => [s.x0, s.y0])") == [[0.5, 2.5]]
     assert [visitor.slider(n).get_attribute("aria-valuetext") for n in ("alpha", "lambda")] == [
         "0.4",
         "0.1",

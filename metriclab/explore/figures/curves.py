@@ -191,7 +191,7 @@ def gain_figure(results: Sequence[Result]) -> Figure:
         hoverinfo="x",
     )
     rows = axis("", tickvals=places.tolist(), ticktext=titles, autorange="reversed", zeroline=False)
-    across = axis(f"gain over {titles[0]}, points", zerolinecolor=GREY, zerolinewidth=2)
+    across = axis("gain, points", zerolinecolor=GREY, zerolinewidth=2)
     return figure([dots], height=60 + 33 * len(results), xaxis=across, yaxis=rows)
 
 

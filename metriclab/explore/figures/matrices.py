@@ -163,14 +163,17 @@ def confusion_figure(truth: Ints, predicted: Ints, classes: Sequence[str], title
     )
 
 
-def accuracy_grid(accuracies: Floats, axes: Mapping[str, Sequence[float]], title: str) -> Figure:
-    """`axes` are the rows' and the columns' titles, with their values. NaN leaves a cell blank."""
+def accuracy_grid(
+    accuracies: Floats, axes: Mapping[str, Sequence[float]], title: str, marked: Sequence[int] = ()
+) -> Figure:
+    """`axes` are the rows' and the columns' titles, with their values. NaN leaves a cell blank.
+    `marked` is the row and the column of a cell to outline."""
     (down, rows), (across, columns) = (
         (name, [f"{v:g}" for v in values]) for name, values in axes.items()
     )
     percents = np.where(np.isnan(accuracies), None, 100 * accuracies)  # type: ignore[call-overload]
     scale: dict[str, Any] = {"z": percents, "zmin": None, "zmax": None, "colorscale": SEQUENTIAL}
-    return heat_map(
+    plot = heat_map(
         accuracies,
         rows,
         columns,
@@ -181,6 +184,8 @@ def accuracy_grid(accuracies: Floats, axes: Mapping[str, Sequence[float]], title
         height=520,
         **scale,
     )
+    plot["layout"]["shapes"] = [_outline(*marked)] if marked else []
+    return plot
 
 
 def distinct_labels(names: Sequence[str], limit: int) -> list[str]:

@@ -59,8 +59,10 @@ def show(state: PageState) -> None:
         picture = frame(principal_view(embedding.points()), upright)
         groups = plotted.by_class()
         marks = plotted.marks(groups, embedding, np.empty(0, dtype=np.intp), links)
+        space = embedding_figure(picture, marks, "The learned space", height=HEIGHT)
+        space["layout"]["legend"] = {"orientation": "h", "yref": "container", "y": 0}
         return {
-            "space": embedding_figure(picture, marks, "The learned space", height=HEIGHT),
+            "space": space,
             "weights": weights_figure(embedding.model.metric, embedding.columns.names),
             "by_alpha": sweep_figure(
                 "Accuracy against α", "α", SWEPT, values["alpha"], _curves(), lowest=0.3, log=False

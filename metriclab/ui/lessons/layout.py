@@ -39,4 +39,4 @@ def show_formula(latex: str) -> DeltaGenerator:
 
 def suggest(*experiments: str) -> None:
     steps = "\n".join(f"1. {experiment}" for experiment in experiments)
-    st.sidebar.container(border=True).markdown(f"**Try this**\n{steps}")
+    st.sidebar.container(key="suggestions").markdown(f"**Try this**\n{steps}")

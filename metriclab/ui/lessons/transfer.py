@@ -76,7 +76,7 @@ def show(state: PageState) -> None:
         for name, beta in zip(SOURCES, omega[-1, :-1] / omega.diagonal()[:-1], strict=True)
     )
     formula = (
-        r"M_\text{target} \text{ is pulled towards } \textstyle\sum_i"
+        r"M_\text{target} \text{ is pulled towards } \allowbreak \textstyle\sum_i"
         rf" (\Omega_{{i,\text{{target}}}} / \Omega_{{ii}})\, M_i = {blend}"
         rf"\quad (\lambda_2 = {np.format_float_positional(round(rested * LAM1, 8))})"
     )

@@ -84,13 +84,15 @@ def show_grid(comparison: Comparison) -> str:
 
     accuracies = np.full(len(cells), np.nan)
     accuracies[: len(results)] = [result.accuracy for [result] in results]
+    present = {name: comparison.experiment.settings[name] for name in names}
     figure = accuracy_grid(
         accuracies.reshape(len(rows.sweep), -1),
         {rows.title: rows.sweep, columns.title: columns.sweep},
         f"{measure(results[0][0])} of {title_of(method)}, %",
+        divmod(cells.index(present), len(columns.sweep)) if present in cells else (),
     )
     chart("grid", figure, on_pick=move_sliders)
-    st.caption(f"Click a cell to set the sliders. {_remarks(results)}")
+    st.caption(f"Click a cell to set the sliders; theirs is outlined. {_remarks(results)}")
     return answer
 
 
