@@ -35,6 +35,7 @@ def deal(codes: Ints, keys: Ints, seed: int, purpose: str, n_folds: int = N_FOLD
     A row's fold follows from its key alone, so no other row or label can move it. Only a small
     class is dealt round the folds, so that one fold cannot take all of it.
     """
+    n_folds = int(n_folds)  # with NumPy's integers, the lots would be rounded to floats
     rows, unit_of_row, drawn, classes = _units(codes, keys, seed, purpose)
     places, sizes = _places_in_class(classes)
     firsts = drawn[places == 0][np.argsort(classes[places == 0])][classes]
