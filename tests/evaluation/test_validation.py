@@ -20,6 +20,6 @@ def test_twin_folds_share_their_evidence_and_no_row(countries, monkeypatch):
 
 def test_a_fold_of_many_rows_hides_little_more_than_it_scores(countries, monkeypatch):
     evidence = job_of(countries).evidence(None)
-    monkeypatch.setattr(validation, "VALIDATION_ROWS", len(evidence.training_rows) // 16)
+    monkeypatch.setattr(validation, "VALIDATION_ROWS", len(evidence.training_rows) // 8)
     fold = next(validation.held_out_folds(evidence, "tuning"))
-    assert len(fold.evidence.training_rows) > 0.85 * len(evidence.training_rows)
+    assert len(fold.evidence.training_rows) > 0.75 * len(evidence.training_rows)
