@@ -21,12 +21,12 @@ HEADER = ("What", "Measured")
 
 
 def seconds(work: Callable[[], object], repeats: int = 5) -> float:
-    """The median, after a run to warm up."""
+    """The median of processor time, after a run to warm up."""
     times = []
     for _ in range(repeats + 1):
-        started = time.perf_counter()
+        started = time.process_time()
         work()
-        times.append(time.perf_counter() - started)
+        times.append(time.process_time() - started)
     return statistics.median(times[1:])
 
 

@@ -13,6 +13,7 @@ from typing import ClassVar, TypeVar
 import psutil
 from joblib import cpu_count
 from joblib.externals.loky import ProcessPoolExecutor
+from tqdm import tqdm
 
 T = TypeVar("T")
 
@@ -68,6 +69,7 @@ def _enter(server: int, niceness: int) -> None:
     psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", niceness))
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, which stops us
     warnings.simplefilter("ignore")
+    tqdm.set_lock(threading.RLock())  # UMAP's would be a semaphore, which a killed worker leaks
     threading.Thread(target=leave_with_the_server, daemon=True).start()
 
 
