@@ -122,6 +122,17 @@ class Visitor:
         """A JavaScript expression of the chart `c`."""
         return self.chart(key).evaluate(f"c => {expression}")
 
+    def zoom(self, key):
+        """Drags a box over a plot, and returns the range of y that it then shows."""
+        box, mouse = self.chart(key).locator(".nsewdrag").bounding_box(), self.page.mouse
+        mouse.move(box["x"] + 60, box["y"] + 60)
+        mouse.down()
+        mouse.move(box["x"] + 220, box["y"] + 190, steps=4)
+        mouse.up()
+        low, high = self.read(key, "c._fullLayout.yaxis.range")
+        assert high - low < 2
+        return [low, high]
+
     def points(self, key):
         """The x of each marker."""
         return self.read(key, "c._fullData.filter(t => t.mode == 'markers').flatMap(t => [...t.x])")

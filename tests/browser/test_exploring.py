@@ -3,6 +3,7 @@ import os
 import signal
 
 import psutil
+import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -142,6 +143,11 @@ def test_a_deep_link_on_a_fresh_server_then_umap_then_ctrl_c(visit):
         flat = visitor.points("before")
         expect(visitor.chart("after").get_by_text("UMAP axis 1")).to_be_visible(timeout=240_000)
         assert len(visitor.points("before")) == 119 and visitor.points("before") != flat
+        visitor.settle()
+        zoom, settled = visitor.zoom("after"), visitor.points("after")
+        visitor.press("lambda 1", "Home")
+        assert visitor.points("after") != settled
+        assert visitor.read("after", "c._fullLayout.yaxis.range") == pytest.approx(zoom)
 
         assert (workers := psutil.Process(server.pid).children())
         server.send_signal(signal.SIGINT)

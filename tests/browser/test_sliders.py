@@ -62,17 +62,8 @@ def test_every_slider_changes_the_plot_and_the_numbers(visit, path, moves):
 
 def test_a_drag_redraws_keeps_the_zoom_and_settles_on_the_numbers_of_its_link(visit):
     visitor = visit("?data=countries&alpha=0.1")
-    page, plot, track = (
-        visitor.page,
-        visitor.chart("after").bounding_box(),
-        visitor.slider("alpha").bounding_box(),
-    )
-    page.mouse.move(plot["x"] + 100, plot["y"] + 100)
-    page.mouse.down()
-    page.mouse.move(plot["x"] + 250, plot["y"] + 250, steps=4)
-    page.mouse.up()
-    zoom = visitor.read("after", "c._fullLayout.yaxis.range")
-    assert zoom[1] - zoom[0] < 2
+    page, track = visitor.page, visitor.slider("alpha").bounding_box()
+    zoom = visitor.zoom("after")
     visitor.read(
         "after",
         """{ window.seen = []; c.on('plotly_react', () => seen.push(
