@@ -124,6 +124,7 @@ class Visitor:
 
     def zoom(self, key):
         """Drags a box over a plot, and returns the range of y that it then shows."""
+        self.chart(key).evaluate("c => c.scrollIntoView({ block: 'center' })")
         box, mouse = self.chart(key).locator(".nsewdrag").bounding_box(), self.page.mouse
         mouse.move(box["x"] + 60, box["y"] + 60)
         mouse.down()

@@ -55,6 +55,9 @@ def _scores(scores: Sequence[tuple[Experiment, Result]]) -> str:
         if not isinstance(result, LinkResult):
             notes.append(f"The majority class scores {result.majority:.1%}.")
     table = score_table({side.title: result for side, result in scores})
+    if "±" in table:  # as the page shows a score
+        name, spreads = table.columns[1], table.pop("±")
+        table[name] = table[name].combine(spreads, "{:.1f}% ± {:.1f}".format).where(spreads.notna())
     shown = table.to_html(index=False, border=0, na_rep="", float_format="{:.1f}".format)
     return f"{shown}<p>{html.escape(' '.join(notes))}</p>"
 
