@@ -39,7 +39,7 @@ def test_uploads_are_released_and_a_sweep_ends_with_its_tab(visit, tmp_path):
         visitor = visit("data", server.url)
         rows = "".join(f"{i % 7}.5,{i * i % 31}.5,{'ab'[i % 2]}\n" for i in range(3000))
         upload(visitor, entities=f"first,x,label\n{rows}")
-        visitor.click("Remove entities.csv")
+        visitor.click("entities.csv")
         upload(visitor, entities=f"second,y,label\n{rows}")
 
         visitor.page.get_by_role("link", name="Compare").click()

@@ -101,4 +101,4 @@ def test_a_database_is_asked_about_drawn_as_text_and_removed(visit):
         1
     )
     visitor.click("shop.db")
-    expect(visitor.page.get_by_text("In use")).to_contain_text("Countries")
+    expect(visitor.page.get_by_text("In use")).to_contain_text("Nouns")
