@@ -140,7 +140,7 @@ class Columns:
     @cached_property
     def memo(self) -> Memo:
         """For the context that needs no labels, which all splits share."""
-        return Memo(1 if len(self.values) > LARGE else 4)
+        return Memo(1 if len(self.values) > LARGE else 12)
 
     @cached_property
     def covariance(self) -> Floats:

@@ -21,7 +21,7 @@ from metriclab.learners.registry import METHODS, find_method
 from metriclab.memo import Memo
 from metriclab.model.embedding import Embedding
 from metriclab.model.evidence import Evidence
-from metriclab.model.folds import stratified_order
+from metriclab.model.folds import N_FOLDS, stratified_order
 from metriclab.model.recipe import PLANS, Recipe
 
 T = TypeVar("T")
@@ -37,7 +37,7 @@ class DataCache:
     def __init__(self, data: Dataset, kept_splits: int = 1) -> None:
         self.data = data
         self.columns, self.splits, self.tasks = Memo(4), Memo(64), Memo(1024)
-        self.evidence = Memo(kept_splits)
+        self.evidence, self.links = Memo(kept_splits), Memo(min(kept_splits, 2 * N_FOLDS))
 
     def features(self, preset: str) -> Columns:
         return self.columns(preset, lambda: Columns.encode(self.data.features, preset))

@@ -1,7 +1,7 @@
 """Cross-validation on a relational data set, with held-out rows like those to be predicted."""
 
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -30,7 +30,8 @@ MAX_SCORED = 1000  # held-out rows a fold
 MIN_IMITATED = 10  # blanks of one kind; fewer do not change what is scored
 
 
-class Folds(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Folds:
     rows: list[Ints]  # held out
     pools: list[Ints] | None  # the rows to train on, if not all the others
     holdouts: dict[Holdout, float]  # each with its share of the rows
@@ -204,11 +205,18 @@ class RelationalJob(Job):
         """The rows whose labels are shown, and the links that are."""
         if self.ranks_links:
             return self.rows[:0], self._hidden_links(split).left
-        folds, relations = self._folds, self._all_relations
-        held = folds.rows[split % len(folds.rows)]
+        folds = self._folds
+        held = folds.rows[fold := split % len(folds.rows)]
         pool = folds.pools[0] if folds.pools else labelled_rows(hide(self.cache.data.codes, held))
         if self.n_labels is not None:
             pool = self._draw(pool, self.n_labels, split)
-        for place, holdout in enumerate(folds.holdouts):
-            relations = holdout.hide_links(relations, held[folds.holdout_of_row[held] == place])
+
+        def shown() -> dict[str, Relation]:
+            left = self._all_relations
+            for place, holdout in enumerate(folds.holdouts):
+                left = holdout.hide_links(left, held[folds.holdout_of_row[held] == place])
+            return left
+
+        # The same relations for any number of labels, so that their context is computed once.
+        relations = self.cache.links((folds, fold), shown)
         return pool, {name: relations[name] for name in self.relations}

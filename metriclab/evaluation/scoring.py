@@ -24,13 +24,13 @@ def score(
     fixed: frozenset[str] = frozenset(),
     n_jobs: int | None = None,
     progress: Progress | None = None,
-    skip: int = 0,
+    splits: range | None = None,
 ) -> Results:
     """With `tune`, each split chooses the settings that are not `fixed` from its own training
-    part: a nested score. The first `skip` splits are left out, for a caller that has them."""
+    part: a nested score. A caller that shares out the work may ask for some of the `splits`."""
     if n_jobs == 0:
         raise InputError("The number of jobs must be 1 or more, or -1 for every core.")
-    splits = range(skip, len(job.held_out))
+    splits = range(len(job.held_out)) if splits is None else splits
     if tune and job.transfer:  # it tunes on the sources, which the repeats share
         recipes, tune = list(map(Tuner(job.evidence(0), fixed), recipes)), False
     work = (delayed(_score_split)(job, recipes, split, tune, fixed) for split in splits)

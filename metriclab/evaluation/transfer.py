@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
@@ -52,7 +53,7 @@ class TransferJob(Job):
         key = "transfer", self.preset
         return self.cache.columns(key, lambda: self._unscaled_columns().with_unit_variance())
 
-    @property
+    @cached_property
     def held_out(self) -> list[Ints]:
         rows = self.rows
         check_scorable(self.data.codes[rows], f"The target {self.target_name!r}")

@@ -91,7 +91,7 @@ class Workspace:
             """The first split is not trained again if it was for the plot."""
             recipe = experiment.recipe
             skip = int(experiment in self._embeddings)
-            result = self._score(experiment, skip, progress)
+            result = self._score(experiment, range(skip, len(experiment.job.held_out)), progress)
             if not skip or result.error:
                 return result
             plotted = self.embedding(experiment)
@@ -109,5 +109,5 @@ class Workspace:
     def first_split(self, job: Job) -> Evidence:
         return job.evidence(0 if job.is_scored else None).cases[0]
 
-    def _score(self, experiment: Experiment, skip: int, progress: Progress | None) -> Result:
-        return score(experiment.job, [experiment.recipe], progress=progress, skip=skip)[0]
+    def _score(self, experiment: Experiment, splits: range, progress: Progress | None) -> Result:
+        return score(experiment.job, [experiment.recipe], progress=progress, splits=splits)[0]

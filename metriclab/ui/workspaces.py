@@ -16,20 +16,31 @@ from metriclab.explore.workspace import Workspace
 from metriclab.memo import Memo
 from metriclab.reading.load import load
 from metriclab.reading.samples import SAMPLES, load_sample
-from metriclab.ui.server.workers import here_or_elsewhere
+from metriclab.ui.server.workers import here_or_elsewhere, shared_out
 
 
 class SampleWorkspace(Workspace):
     """Any process can load a sample, so a worker may score it while the server is busy."""
 
-    def _score(self, experiment: Experiment, skip: int, progress: Progress | None) -> Result:
-        here = partial(super()._score, experiment, skip, progress)
+    def _score(self, experiment: Experiment, splits: range, progress: Progress | None) -> Result:
+        here = partial(super()._score, experiment, splits, progress)
         method = experiment.recipe.method
         if progress or callable(method.estimator):  # a worker knows only the built-in methods
             return here()
         name = next(name for name, sample in SAMPLES.items() if sample.title == self.title)
-        task = name, self.relations_are_tasks, method.name, experiment.settings, skip
-        return here_or_elsewhere(here, partial(_score_sample, *task))
+        task = name, self.relations_are_tasks, method.name, experiment.settings
+
+        def elsewhere() -> Result:
+            parts = shared_out(partial(_score_sample, *task), splits)
+            scores = dict(
+                pair for own, part in parts for pair in zip(own, part.splits, strict=False)
+            )
+            error = next((part.error for _, part in parts if part.error), None)
+            return experiment.job.result(
+                method.name, [] if error else [scores[s] for s in splits], error
+            )
+
+        return here_or_elsewhere(here, elsewhere)
 
 
 _samples = Memo(len(SAMPLES))
@@ -40,9 +51,9 @@ def sample_workspace(name: str) -> Workspace:
     return _samples(name, lambda: SampleWorkspace(load_sample(name), SAMPLES[name].title, call))
 
 
-def _score_sample(name: str, transfer: bool, method: str, settings: dict, skip: int) -> Result:
+def _score_sample(name: str, transfer: bool, method: str, settings: dict, splits: range) -> Result:
     workspace = sample_workspace(name).for_transfer() if transfer else sample_workspace(name)
-    return Workspace._score(workspace, workspace.experiment(method, **settings), skip, None)
+    return Workspace._score(workspace, workspace.experiment(method, **settings), splits, None)
 
 
 started_with: list[Workspace] = []  # the data named on the command line, if any

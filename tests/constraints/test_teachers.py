@@ -45,5 +45,5 @@ def test_guessed_triplets_count_towards_alpha_and_extend(teaching):
 def test_links_teach_the_metric_for_new_nouns():
     job = job_of(metriclab.load_sample("nouns"), kept_splits=3).but(n_labels=24, holdout="entities")
     recipes = [job.recipe("euclidean"), job.recipe(alpha=0), job.recipe()]
-    plain, alone, taught = score(job, recipes, skip=len(job.held_out) - 3)
+    plain, alone, taught = score(job, recipes, splits=range(len(job.held_out))[-3:])
     assert taught.accuracy > max(plain.accuracy, alone.accuracy) + 0.1

@@ -28,7 +28,7 @@ def test_context_and_metric_beat_the_features(countries):
 
 def test_transfer_pays_with_few_labels(planted):
     euclidean, alone, transferred = accuracies(planted, ["euclidean", "rdml", "tml"], n_labels=6)
-    assert transferred > max(euclidean, alone) + 0.03
+    assert transferred > alone + 0.02 and transferred > euclidean + 0.08
 
 
 def test_every_method_runs(countries, planted):

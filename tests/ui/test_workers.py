@@ -12,7 +12,7 @@ import pytest
 
 from metriclab.explore.workspace import Workspace
 from metriclab.ui.server import projections, workers
-from metriclab.ui.server.workers import Workers, here_or_elsewhere
+from metriclab.ui.server.workers import Workers, here_or_elsewhere, shared_out
 from metriclab.ui.workspaces import sample_workspace
 
 POINTS = np.random.default_rng(0).normal(size=(40, 4))
@@ -21,10 +21,11 @@ POINTS = np.random.default_rng(0).normal(size=(40, 4))
 @pytest.fixture(autouse=True)
 def pool(monkeypatch):
     monkeypatch.setattr(workers, "_crowded_until", 0.0)
-    monkeypatch.setattr(workers, "scorers", one := Workers(1))
-    monkeypatch.setitem(projections.projectors, "t-SNE", one)
-    yield one
-    one.stop()
+    monkeypatch.setattr(workers, "scorers", both := [Workers(1), Workers(1)])
+    monkeypatch.setitem(projections.projectors, "t-SNE", both[0])
+    yield both[0]
+    for one in both:
+        one.stop()
 
 
 def while_busy(work):
@@ -40,10 +41,21 @@ def wait_for(condition):
     pytest.fail("the worker never answered")
 
 
-def test_work_leaves_the_server_only_while_it_is_busy_and_returns_if_the_worker_dies():
-    assert here_or_elsewhere(os.getpid, os.getpid) == os.getpid()
-    assert while_busy(partial(here_or_elsewhere, os.getpid, os.getpid)) != os.getpid()
-    assert while_busy(partial(here_or_elsewhere, os.getpid, partial(os._exit, 1))) == os.getpid()
+def test_work_leaves_the_server_only_while_it_is_busy_and_returns_if_the_worker_dies(pool):
+    answers, dies = partial(pool.run, os.getpid), partial(pool.run, partial(os._exit, 1))
+    assert here_or_elsewhere(os.getpid, answers) == os.getpid()
+    assert while_busy(partial(here_or_elsewhere, os.getpid, answers)) != os.getpid()
+    assert while_busy(partial(here_or_elsewhere, os.getpid, dies)) == os.getpid()
+
+
+def test_a_split_always_goes_to_the_same_worker_which_may_keep_much(pool):
+    def owners(splits):
+        return {s: pid for own, pid in shared_out(lambda _: os.getpid(), splits) for s in own}
+
+    first = owners(range(5))
+    assert list(first) == [0, 2, 4, 1, 3] and len(set(first.values())) == 2
+    pool.run(lambda: setattr(sys, "kept", b"x" * 400_000_000) or time.sleep(1.1))
+    assert owners(range(1, 5)).items() <= first.items()
 
 
 def test_a_killed_worker_is_replaced_and_stopping_ends_a_running_task(pool, tmp_path):

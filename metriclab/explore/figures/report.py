@@ -65,6 +65,8 @@ def _scores(scores: Sequence[tuple[Experiment, Result]]) -> str:
 def python_snippet(load_call: str, sides: Sequence[Experiment], transfer: bool) -> str:
     """Data that cannot be scored gets the code for its embedding."""
     lines = ["import metriclab", "", f"data = {load_call}"]
+    if not (sides[-1].job.is_scored or sides[-1].job.evidence(None).can_teach):
+        sides = [sides[-1].using("euclidean")]
     for side in sides:
         job, method = side.job, side.recipe.method.name
         plain = type(job)(job.cache, job.preset)

@@ -2,23 +2,26 @@
 
 import os
 import signal
+import sys
 import threading
 import time
 import warnings
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from typing import ClassVar, TypeVar
 
 import psutil
 from joblib import cpu_count
-from joblib.externals.loky import ProcessPoolExecutor
+from joblib.externals.loky import ProcessPoolExecutor, process_executor
 from tqdm import tqdm
 
 T = TypeVar("T")
 
 IDLE_SECONDS = 120
 CROWDED_SECONDS = 10
+MAX_SCORERS = 5  # as many as there are folds
 # One thread a worker, and no imports from the folder that the app was started in.
 ENVIRONMENT = dict.fromkeys(("OMP_NUM_THREADS", "NUMBA_NUM_THREADS", "PYTHONSAFEPATH"), "1")
 
@@ -69,17 +72,19 @@ def _enter(server: int, niceness: int) -> None:
     psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", niceness))
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, which stops us
     warnings.simplefilter("ignore")
+    # loky would take a worker's bounded caches for a leak, and replace it with a cold one.
+    process_executor._MAX_MEMORY_LEAK_SIZE = sys.maxsize
     tqdm.set_lock(threading.RLock())  # UMAP's would be a semaphore, which a killed worker leaks
     threading.Thread(target=leave_with_the_server, daemon=True).start()
 
 
-scorers = Workers(8)
+scorers = [Workers(1) for _ in range(min(cpu_count(), MAX_SCORERS))]
 _server_is_scoring = threading.Lock()
 _crowded_until = 0.0
 
 
 def here_or_elsewhere(here: Callable[[], T], elsewhere: Callable[[], T]) -> T:
-    """Both give the same result; `elsewhere` must pickle. A lone visitor starts no process."""
+    """Both give the same result. A lone visitor starts no process."""
     global _crowded_until
     is_crowded = time.monotonic() < _crowded_until
     if not is_crowded and _server_is_scoring.acquire(blocking=False):
@@ -90,6 +95,16 @@ def here_or_elsewhere(here: Callable[[], T], elsewhere: Callable[[], T]) -> T:
     # Once visitors overlap, the server keeps its one interpreter for previews and pages.
     _crowded_until = time.monotonic() + CROWDED_SECONDS
     try:
-        return scorers.run(elsewhere)
+        return elsewhere()
     except BrokenExecutor:
         return here()
+
+
+def shared_out(task: Callable[[range], T], splits: range) -> list[tuple[range, T]]:
+    """Each scorer's splits, and its answer for them. A split always goes to the same scorer, so
+    its columns are computed and kept in one process only."""
+    count = len(scorers)
+    shares = [own for first in range(count) if (own := splits[first::count])]
+    with ThreadPoolExecutor(count) as threads:
+        answers = threads.map(lambda own: scorers[own[0] % count].run(partial(task, own)), shares)
+        return list(zip(shares, answers, strict=True))
