@@ -1,6 +1,7 @@
 """The `metriclab` command. Parsing imports no scientific library, so `--help` is instant."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 
@@ -11,6 +12,8 @@ from metriclab.reading.options import add_reading_options
 
 def main(argv: Sequence[str] | None = None) -> None:
     arguments = sys.argv[1:] if argv is None else list(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows cannot take every letter
+        sys.stdout.reconfigure(errors="backslashreplace")
     args = build_parser().parse_args(arguments or ["app"])
     try:
         if args.command == "app":

@@ -8,6 +8,7 @@ from typing import Any
 
 from tqdm import tqdm
 
+from metriclab.data.judgements import relabelled
 from metriclab.errors import InputError
 from metriclab.evaluation.api import SCORING_ONLY
 from metriclab.evaluation.request import job_of
@@ -37,7 +38,12 @@ class Inputs:
         options = reading_options(args)
         if self.model:
             options["like"] = self.model.reading
-        self.known = load(args.known, **options) if "known" in named else None
+        self.known = None
+        if len(known := named.get("known", ())) == 1 and is_analysis(known[0]):
+            earlier = load_analysis(known[0])
+            self.known = relabelled(earlier.data, earlier.judgements)
+        elif known:
+            self.known = load(known, **options)
         self.analysis = load_analysis(args.paths[0]) if is_analysis(args.paths[0]) else None
         if self.analysis and (len(args.paths) > 1 or reading_options(args)):
             raise InputError("An analysis holds its data as it was read. Give that file alone.")
@@ -48,6 +54,8 @@ class Inputs:
             self.judgements = ()
         if "judgements" in named:
             self.judgements += read_judgements(args.judgements)
+        if self.model:  # it is not trained again, but corrected labels still vote
+            self.data = relabelled(self.data, self.judgements)
 
     @contextmanager
     def training(self, methods: list[Any] | None, scores: bool = False) -> Iterator[dict[str, Any]]:

@@ -13,6 +13,7 @@ from metriclab.arrays import Ints, Texts
 from metriclab.data.keys import keys_of
 from metriclab.data.labels import label_names
 from metriclab.data.relations import Relation
+from metriclab.data.spelling import without_zeros
 from metriclab.errors import InputError
 from metriclab.phrases import quoted
 from metriclab.printing import Summarised
@@ -45,7 +46,8 @@ class Dataset(Summarised):
         """Where each of these ids stands."""
         if not self._index.is_unique:
             raise InputError("The same id stands in several tasks, so it does not name one row.")
-        rows = self._index.get_indexer(pd.Index(list(map(str, ids)), dtype=object))
+        texts = (text if text in self._index else without_zeros(text) for text in map(str, ids))
+        rows = self._index.get_indexer(pd.Index(list(texts), dtype=object))
         if (rows < 0).any():
             raise InputError(f"No row has the id {quoted(str(ids[rows.argmin()]))}.")
         return rows

@@ -12,7 +12,7 @@ from metriclab.arrays import Bools, Ints
 from metriclab.data.dataset import Dataset, RelationalData, TaskData
 from metriclab.data.labels import UNKNOWN
 from metriclab.data.relations import Links, Memberships, Relation
-from metriclab.data.spelling import spelling_key
+from metriclab.data.spelling import united_names
 from metriclab.errors import InputError
 from metriclab.phrases import quoted
 
@@ -115,21 +115,10 @@ def _keys(data: Dataset) -> Iterable[Any]:
     return zip(data.tasks, data.ids, strict=True) if isinstance(data, TaskData) else data.ids
 
 
-def _places(old: Iterable[str], new: Iterable[str]) -> tuple[tuple[str, ...], Ints]:
-    """The old names followed by those that are new, and the place there of each of `new`."""
-    place_of = {name: place for place, name in enumerate(old)}
-    by_key = {spelling_key(str(name)): name for name in place_of}
-    meant = (
-        name if name in place_of else by_key.get(spelling_key(str(name)), name) for name in new
-    )
-    places = [place_of.setdefault(name, len(place_of)) for name in meant]
-    return tuple(place_of), np.array(places, dtype=np.intp)
-
-
 def _united(
     old: Iterable[str], old_codes: Ints, new: Iterable[str], new_codes: Ints
 ) -> tuple[tuple[str, ...], Ints]:
-    names, places = _places(old, new)
+    names, places = united_names(old, new)
     return names, np.concatenate([old_codes, np.append(places, UNKNOWN)[new_codes]])
 
 
@@ -176,7 +165,7 @@ def _relation(
     assert first is not None
     groups, columns, width = None, places, count
     if isinstance(first, Memberships):
-        groups, columns = _places(_group_names(old), _group_names(new))
+        groups, columns = united_names(_group_names(old), _group_names(new))
         width = len(groups)
     matrix = sparse.csr_array((count, width))
     if old is not None:

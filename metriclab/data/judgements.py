@@ -10,6 +10,7 @@ import pandas as pd
 
 from metriclab.arrays import Ints
 from metriclab.data.dataset import Dataset
+from metriclab.data.spelling import united_names
 from metriclab.errors import InputError
 from metriclab.phrases import quoted
 
@@ -45,9 +46,9 @@ class Judgement:
     label: str = ""
 
     def __post_init__(self) -> None:
-        ids = [self.ids] if isinstance(self.ids, str) else self.ids
+        ids = self.ids if np.iterable(self.ids) and not isinstance(self.ids, str) else [self.ids]
         object.__setattr__(self, "ids", tuple(dict.fromkeys(map(str, ids))))
-        object.__setattr__(self, "label", str(self.label).strip())
+        object.__setattr__(self, "label", "" if pd.isna(self.label) else str(self.label).strip())
         if self.kind not in KINDS:
             raise InputError(
                 f"A judgement is alike, unlike or label, not {quoted(str(self.kind))}."
@@ -73,7 +74,7 @@ Judgements = tuple[Judgement, ...]
 
 
 def as_judgements(
-    given: Iterable[Judgement] | pd.DataFrame | None,
+    given: Judgement | Iterable[Judgement] | pd.DataFrame | None,
     alike: Iterable[Any] | None = None,
     unlike: Iterable[Any] | None = None,
 ) -> Judgements:
@@ -89,10 +90,11 @@ def as_judgements(
             for kind, first, other in lines.to_numpy()
             if kind or first or other
         ]
-    listed = list(given or ())
+    listed = [given] if isinstance(given, Judgement) else list(given or ())
     if not all(isinstance(judgement, Judgement) for judgement in listed):
         raise InputError("judgements must be a table, or a list of metriclab.Judgement.")
     for kind, groups in (("alike", alike), ("unlike", unlike)):
+        groups = groups.to_numpy() if isinstance(groups, pd.DataFrame) else groups
         listed += [Judgement(kind, ids) for ids in (() if groups is None else groups)]
     if sum(len(judgement.pairs) for judgement in listed) > MAX_PAIRS:
         raise InputError(
@@ -136,10 +138,10 @@ def relabelled(data: D, judgements: Judgements) -> D:
     """The data with the labels given by hand. New classes come last."""
     if not (labels := [judgement for judgement in judgements if judgement.kind == "label"]):
         return data
-    classes = tuple(dict.fromkeys([*data.classes, *(judgement.label for judgement in labels)]))
+    classes, places = united_names(data.classes, [judgement.label for judgement in labels])
     codes = data.codes.copy()
-    for judgement in labels:
-        codes[data.rows_of(judgement.ids)] = classes.index(judgement.label)
+    for judgement, place in zip(labels, places, strict=True):
+        codes[data.rows_of(judgement.ids)] = place
     return replace(data, codes=codes, classes=classes)
 
 
@@ -147,5 +149,10 @@ def corrected_table(data: Dataset, judgements: Judgements) -> pd.DataFrame:
     """Every row with its label as it now stands, the label that was read, and its features."""
     labels = {"label": relabelled(data, judgements).labels, "label_as_read": data.labels}
     rows = pd.DataFrame({"id": data.ids, "name": data.names, **labels})
-    features = data.features.rename(columns=lambda name: f"{name}_" if name in rows else name)
+    features = data.features.copy(deep=False)
+    for table in data.reading.get("tables", {}).values():
+        for name, how in table.get("kinds", {}).items():
+            if how.get("kind") == "date" and name in features.select_dtypes("number"):
+                features[name] = pd.to_datetime(features[name], unit="D").dt.round("s")
+    features = features.rename(columns=lambda name: f"{name}_" if name in rows else name)
     return pd.concat([rows, features.reset_index(drop=True)], axis=1)

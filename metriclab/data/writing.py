@@ -18,12 +18,14 @@ _SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 1_048_575, 16_384, 32_767
 
 
 def table_bytes(frame: pd.DataFrame, suffix: str) -> bytes:
-    """The table without its index, as a ".xlsx" or ".parquet" file, or else as CSV."""
+    """The table without its index, as a ".xlsx", ".parquet" or ".tsv" file, or else as CSV."""
+    if suffix.lower() in (".tsv", ".tab"):
+        return csv_bytes(frame, "\t")
     writers = {".xlsx": _xlsx_bytes, ".parquet": _parquet_bytes, ".pq": _parquet_bytes}
     return writers.get(suffix.lower(), csv_bytes)(frame)
 
 
-def csv_bytes(frame: pd.DataFrame) -> bytes:
+def csv_bytes(frame: pd.DataFrame, separator: str = ",") -> bytes:
     """UTF-8 CSV without the index. Text that would start a formula gets a leading apostrophe."""
     safe = frame.reset_index(drop=True)
     for place, (_, column) in enumerate(frame.items()):
@@ -33,7 +35,7 @@ def csv_bytes(frame: pd.DataFrame) -> bytes:
             safe.isetitem(place, _defused(column).array)
     headers = _defused(pd.Series(frame.columns, dtype=object)).tolist()
     # With this line ending the writer also quotes a lone carriage return, which would start a row.
-    text = safe.to_csv(index=False, header=headers, lineterminator="\r\n")
+    text = safe.to_csv(sep=separator, index=False, header=headers, lineterminator="\r\n")
     return text.encode("ascii" if text.isascii() else "utf-8-sig")  # Excel needs the mark
 
 

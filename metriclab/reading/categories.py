@@ -26,7 +26,7 @@ class Categories:
 
 
 def read_categories(
-    table: Table, column: str, *, check: Callable[[int], None] | None = None
+    table: Table, column: str, *, check: Callable[[int], None] | None = None, is_label: bool = False
 ) -> Categories:
     """Spellings of one word (Yes and yes, 1 and 1.0) merge under the most frequent of them."""
     codes, distinct = factorize(table.text(column))
@@ -36,6 +36,9 @@ def read_categories(
     words = [text for text in spellings if text.lower() not in _GAPS_AMONG_NUMBERS]
     gaps = _GAPS_AMONG_NUMBERS if len(words) > 1 and all(map(is_number, words)) else GAPS
     keys = [None if text.lower() in gaps else spelling_key(text) for text in spellings]
+    # R writes a gap as NA. Beside a code such as EU, it is as likely to be one too.
+    if is_label and "NA" in keys and not any(w.isupper() and len(w) > 1 for w in words):
+        keys[keys.index("NA")] = None
     name_of: dict[str | None, str] = {}
     merged = []
     for place in np.argsort(-np.bincount(codes), kind="stable"):

@@ -90,6 +90,10 @@ def _data_files(path: Path) -> list[Path]:
 def _read_part(
     part: Any, name: str, place: int, options: Options, logs: Mapping[str, bytes]
 ) -> list[Table]:
+    if isinstance(part, pd.Series):
+        part = part.to_frame(name or part.name)
+    if isinstance(part, pd.api.extensions.ExtensionArray):  # the `values` of a column of text
+        part = part.to_numpy()
     if isinstance(part, pd.DataFrame):
         name = name or f"table {place}"
         return [read_frame(part, name, f"Data frame {quoted(name)}")]

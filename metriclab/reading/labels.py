@@ -37,7 +37,7 @@ def read_labels(
             )
         bins = bins or choose_bins(values, n_bins or 0)
         return binned(values, bins), {"bins": bins}
-    labels = read_categories(table, column)
+    labels = read_categories(table, column, is_label=True)
     name_of = dict(earlier.get("class_names", {}))
     if found := schema.lookup(table, column):
         name_of = {k: v for k, v in _lookup_texts(*found).items() if k in labels.names} | name_of

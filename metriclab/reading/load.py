@@ -9,9 +9,11 @@ import pyarrow as pa
 from metriclab.data.dataset import Dataset, RelationalData, TaskData
 from metriclab.data.joining import join
 from metriclab.reading.assembly import assemble
+from metriclab.reading.blanks import roles_by_blanks
 from metriclab.reading.files import read_tables
 from metriclab.reading.options import Options
 from metriclab.reading.schema.choosing import choose_schema
+from metriclab.reading.schema.given import given_roles
 from metriclab.reading.schema.remembered import remembered_schema
 from metriclab.reading.table import Table
 
@@ -71,13 +73,29 @@ def load(
     options = Options(**like.get("options", {}) | given)
     tables = read_tables(source, options)
     if "tables" in like:
-        schema = remembered_schema(tables, options, like)
+        data = assemble(remembered_schema(tables, options, like), options, like, known)
     else:
-        schema = choose_schema(tables, _with_earlier_roles(options, like, tables))
-    data = assemble(schema, options, like if "tables" in like else None, known)
-    del tables, schema
+        data = _guessed(tables, _with_earlier_roles(options, like, tables), known)
+    del tables
     pa.default_memory_pool().release_unused()  # Arrow would keep the memory that held the text
     return join(known, data) if known is not None and joined else data
+
+
+def _guessed(
+    tables: list[Table], options: Options, known: Dataset | None
+) -> RelationalData | TaskData:
+    """Some roles only show once the labels stand beside the columns, and take a second reading."""
+    schema = choose_schema(tables, options)
+    data = assemble(schema, options, None, known)
+    if (main := schema.entities) is None:
+        return data
+    given = given_roles(options.roles, list(schema.roles), main, strict=False)[main]
+    if not (changes := roles_by_blanks(data, [c for c in main.columns if c not in given])):
+        return data
+    roles = schema.roles[main] | {column: role for column, (role, _) in changes.items()}
+    notes = (*schema.notes, *(note for _, note in changes.values()))
+    schema = replace(schema, roles=schema.roles | {main: roles}, notes=notes)
+    return assemble(schema, options, None, known)
 
 
 def _with_earlier_roles(options: Options, like: Mapping[str, Any], tables: list[Table]) -> Options:

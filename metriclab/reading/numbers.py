@@ -13,9 +13,9 @@ from metriclab.reading.doubt import Choice, Doubt
 from metriclab.reading.table import Table, factorize, share_among, share_matching
 
 # Gaps in any column. "NA" and "none" are also names, so they are gaps only among numbers.
-GAPS = ("", "n/a", "#n/a", "nan", "null", "?")
+GAPS = ("", "n/a", "#n/a", "nan", "null", "?", "<na>", "\\n")
 _SPREADSHEET_ERRORS = ("#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!")
-_WORDS_FOR_NOTHING = ("na", "n.a.", "none", "missing", "unknown", "<na>", "\\n")
+_WORDS_FOR_NOTHING = ("na", "n.a.", "none", "missing", "unknown")
 _SIGNS_FOR_NOTHING = ("-", "--", "–", "—", ".", "..", "∞", "-∞")
 NUMBER_GAPS = pa.array(GAPS + _SPREADSHEET_ERRORS + _WORDS_FOR_NOTHING + _SIGNS_FOR_NOTHING)
 _SPELLINGS = {

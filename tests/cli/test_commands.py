@@ -1,3 +1,4 @@
+import io
 import json
 import shutil
 import socket
@@ -179,3 +180,44 @@ def test_judging_asking_reviewing_and_keeping_need_no_browser(tmp_path, capsys):
     with pytest.raises(SystemExit):
         run("review", COUNTRIES, "--judgements", judged, "--out", judged)
     assert judged.read_text().startswith("judgement,id,other\nalike")
+
+
+@pytest.fixture
+def folder(tmp_path):
+    days = pd.Timestamp("2024-01-01") + pd.to_timedelta(np.arange(30) * 7 % 31, "D")
+    rows = {"id": np.arange(30) + 100, "size": np.arange(30) % 2 + 0.5, "day": days}
+    (folder := tmp_path / "data").mkdir()
+    labels = ["cat", "dog"] * 14 + [None] * 2
+    pd.DataFrame(rows).assign(label=labels).to_csv(folder / "pets.csv", index=False)
+    return folder
+
+
+def test_a_model_and_judgements_in_the_data_folder_are_not_data(folder):
+    clean = metriclab.load(folder).digest
+    (folder / "judged.csv").write_text("judgement,id,other\nlabel,101,cat\nalike,102,104\n")
+    run("fit", folder, "--no-tune", "--out", folder / "model.npz")
+    assert metriclab.load(folder).digest == clean
+
+
+def test_a_corrected_table_reads_back_with_its_dates_and_without_the_old_label(folder, tmp_path):
+    judged, out = tmp_path / "judged.csv", tmp_path / "corrected.tsv"
+    judged.write_text("judgement,id,other\nlabel,101.0,Cat\n")
+    run("review", folder, "--judgements", judged, "--corrected", "--out", out)
+    corrected = metriclab.load(out)
+    assert corrected.classes == ("cat", "dog") and corrected.labels[1] == "cat"
+    assert corrected.features.equals(metriclab.load(folder).features)
+    assert "2024-01-08" in out.read_text()
+
+
+def test_an_analysis_can_be_the_known_rows(folder, tmp_path):
+    work, new, out = (tmp_path / name for name in ("work.metriclab", "new.csv", "out.csv"))
+    new.write_text("id,size,day\n900,1.5,2024-01-05\n")
+    run("save", folder, "--out", work)
+    run("predict", new, "--known", work, "--no-tune", "--out", out)
+    assert pd.read_csv(out)["label"].tolist() == ["dog"]
+
+
+def test_output_that_cannot_take_every_letter_is_still_written(folder, monkeypatch):
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "ascii", write_through=True))
+    run("evaluate", folder, "--no-tune")
+    assert b"mrml" in sys.stdout.buffer.getvalue()

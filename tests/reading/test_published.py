@@ -206,3 +206,29 @@ def test_ordinary_rows_are_not_taken_for_oranges_types_or_rs_names(read):
     assert len(read({"songs.tsv": songs})) == N
     with pytest.raises(InputError, match="more cells than the header"):
         read({"t.tsv": lines("a\tb\tc", lambda i: f"{i % 2}\t{i}\t{size(i)}\t{kind(i)}")})
+
+
+@pytest.mark.parametrize("name", ["graph.nt", "graph.txt"])
+def test_n_triples_give_links_and_no_entity_for_a_literal(read, name):
+    lines = [
+        '<x:a> <x:name> "A, the first"@en .',
+        "<x:a> <x:knows> <x:b> .",
+        "_:c <x:knows> <x:b>.",
+    ]
+    data = read({name: "\n".join(["# people", *lines])})
+    assert sorted(data.ids) == ["_:c", "x:a", "x:b"] and data.relations["x:knows"].size == 2
+    assert any("1 literal value" in note for note in data.notes)
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("DIRECTED\tcites\nNO_FEATURES\n1\tpaper:1\t|\tpaper:2\n2\tpaper:3\t|\tpaper:2\n", "LINQS"),
+        ('{"a":1,"label":"x"}\n{"a":2,"label":"y"}\n', "JSON"),
+        ("1 1:0.5 3:0.1\n0 1:0.2 2:0.7\n", "LIBSVM"),
+        ("<!DOCTYPE html>\n<p>Not found</p>\n", "HTML"),
+    ],
+)
+def test_text_that_is_no_table_is_named_and_not_read(read, text, kind):
+    with pytest.raises(InputError, match=kind):
+        read({"data.tab": text})

@@ -175,3 +175,18 @@ def test_the_command_takes_several_paths_with_their_options_and_writes_ids_exact
     main(["predict", *paths, *options.split(), "--out", str(out)])
     table = pd.read_excel(out, engine="calamine") if suffix == ".xlsx" else pd.read_parquet(out)
     assert table[["id", "label"]].to_numpy().tolist() == [["@u0", "a"]]
+
+
+def test_the_last_of_several_flags_is_not_taken_for_the_label(read):
+    rows = "".join(f"{n * 7 % 23}.5,{n % 2},{n % 3 % 2}\n" for n in range(30))
+    with pytest.raises(metriclab.InputError, match="several could hold the classes"):
+        read("age,smoker,active\n" + rows)
+    guessed = read("age,smoker,sex\n" + rows.replace("0\n", "f\n").replace("1\n", "m\n"))
+    assert any("'sex' is a guess" in note for note in guessed.notes)
+
+
+def test_a_series_is_a_column():
+    labels = pd.Series(list("abab"), name="kind")
+    X = pd.DataFrame({"size": [1.5, 4.5, 2.5, 6.5], "age": [7, 3, 9, 4]})
+    for y in (labels, labels.values):
+        assert list(metriclab.load({"X": X.to_numpy(), "y": y}).labels) == list("abab")

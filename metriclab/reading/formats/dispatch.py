@@ -12,7 +12,7 @@ from metriclab.reading.table import Table
 
 _DELIMITED = (
     *(".csv", ".tsv", ".tab", ".txt", ".data", ".dat"),
-    *(".edges", ".edgelist", ".nodes", ".labels", ".node_labels", ".triples"),
+    *(".edges", ".edgelist", ".nodes", ".labels", ".node_labels", ".triples", ".nt"),
 )
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _PAJEK = (".net", ".paj", ".pajek", ".clu", ".vec")

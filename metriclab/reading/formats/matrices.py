@@ -96,6 +96,8 @@ def read_npz(file: Opened) -> list[Table]:
             key.removesuffix(".npy"): _array(archive.open(key), origin)
             for key in archive.namelist()
         }
+    if {"version", "header", "metric"} <= arrays.keys():
+        return [Table.unread(origin, "is a saved model, not data")]
     if {"format", "shape", "data"} <= arrays.keys():
         return [read_matrix(_checked(sparse.load_npz(io.BytesIO(content))), name, origin)]
     for prefix in [key.removesuffix("indptr") for key in arrays if key.endswith("indptr")]:

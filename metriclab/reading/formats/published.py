@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import pyarrow.compute as pc
 
-from metriclab.reading.formats.delimited import read_delimited
+from metriclab.phrases import counted
+from metriclab.reading.formats.delimited import decoded, read_delimited
 from metriclab.reading.formats.opened import Opened
 from metriclab.reading.ids import row_ids
 from metriclab.reading.numbers import is_number
@@ -14,6 +15,16 @@ from metriclab.reading.table import Table, column_with
 LINQS = (".content", ".cites")
 KONECT = re.compile(rb"% (sym|asym|bip) ")
 _SNAP = re.compile(rb"# (D|Und)irected graph")
+_NO_TABLES = {
+    "JSON": rb'(\[\s*)?\{\s*"[^"\n]*"\s*:',
+    "HTML or XML": rb"(?i)<(\?xml|!doctype|html|table)\b",
+    "RDF's Turtle": rb"(#.*\n)*@(prefix|base)\s",
+    "LIBSVM's index:value pairs": rb"[-+\d.]+( +\d+:-?\d[-+\d.e]*){2,} *\r?\n",
+    "LINQS' key=value records": rb"(NODE|(UN)?DIRECTED)\t\w+\r?\n",
+    "a Git LFS pointer": rb"version \S+git-lfs",
+}
+_RESOURCE = rb"(<[^>\s]*>|_:\S+)[ \t]*"
+_TRIPLE = 2 * _RESOURCE + rb"(?:" + _RESOURCE + rb'|".*)\.'
 _ORANGE_TYPES = {"c", "continuous", "d", "discrete"}
 _ORANGE_ROLES = {"class": "label"} | dict.fromkeys(("meta", "m", "ignore", "i", "weight"), "ignore")
 _NEO4J_TITLE = re.compile(
@@ -32,6 +43,12 @@ _TU_NODE_FILES = {"node_labels": "label", "graph_indicator": "relation", "node_a
 
 def read_text(file: Opened) -> Table:
     content = file.content
+    opening = content[:10_000].lstrip(b"\xef\xbb\xbf \t\r\n")
+    for kind, start in _NO_TABLES.items():
+        if re.match(start, opening) and not file.option("separator"):
+            return Table.unread(file.origin, f"holds {kind}, not a table")
+    if file.suffix == ".nt" or re.match(rb"(#.*\n)*" + _TRIPLE, opening):
+        return _read_n_triples(file)
     if file.suffix in LINQS:
         return _read_linqs(file)
     if konect := KONECT.match(content):
@@ -67,6 +84,16 @@ def _with_orange_header(table: Table) -> Table:
         roles={column: _ORANGE_ROLES[flag] for column, flag in flags.items()},
         words=frozenset(column for column, kind in types.items() if kind in ("d", "discrete")),
     )
+
+
+def _read_n_triples(file: Opened) -> Table:
+    """A statement about a literal, such as a name or a year, is no link."""
+    found = re.findall(rb"(?m)^[ \t]*" + _TRIPLE, decoded(file).encode())
+    links = [b"\t".join(term.strip(b"<>") for term in triple) for triple in found if triple[2]]
+    content = b"\n".join([b"source\trelation\ttarget", *links])
+    table = read_delimited(replace(file, content=content), header=1, separator="\t")
+    note = f"{file.origin}: {counted(len(found) - len(links), 'literal value')} left out."
+    return replace(table, notes=(note,) * (len(found) > len(links)))
 
 
 def _read_linqs(file: Opened) -> Table:

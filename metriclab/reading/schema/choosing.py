@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pyarrow as pa
 
+from metriclab.phrases import quoted
 from metriclab.reading.options import ROLES, SIDE_ROLES, Options
 from metriclab.reading.schema import names
 from metriclab.reading.schema.arranging import arranged
@@ -52,7 +53,7 @@ def choose_schema(read: list[Table], options: Options) -> Schema:
         _place_other_tables(draft, main, sides, given)
         if link_ids is None and any(map(link_ends, roles.values())):  # they rule out tasks
             roles[main] = entity_roles(main, fixed, draft.references[main], has_links=True)
-        _settle_label(draft, main, given, options.labelled)
+        notes += _settle_label(draft, main, given, options.labelled)
         if "task" not in roles[main].values():
             _follow_keys(draft, main, given)
     for table in draft.others:
@@ -94,7 +95,8 @@ def _place_other_tables(draft: Schema, main: Table, sides: list[Table], given: G
         roles[table] = overruled(roles[table], told)
 
 
-def _settle_label(draft: Schema, main: Table, given: Given, labelled: bool | None) -> None:
+def _settle_label(draft: Schema, main: Table, given: Given, labelled: bool | None) -> list[str]:
+    """Gives a note if the label is no more than a guess."""
     roles = draft.roles
     if labelled is False or any("label" in told.values() for told in given.values()):
         for table, own in roles.items():
@@ -103,13 +105,20 @@ def _settle_label(draft: Schema, main: Table, given: Given, labelled: bool | Non
     elif not any("label" in own.values() for own in roles.values()):
         free = {column: role for column, role in roles[main].items() if column not in given[main]}
         if names.has_own_name(main) or not len(main):
-            return
+            return []
         references = draft.references[main]
         label = named_label(main, free, references)
         if not label and (found := next(_class_junctions(draft, given), None)):
             roles[found[0]][found[1]] = "label"
-        elif label := label or likely_label(main, free, references):
+        elif label:
             roles[main][label] = "label"
+        elif label := likely_label(main, free, references):
+            roles[main][label] = "label"
+            return [
+                f"No column is called label, so {quoted(label)} is a guess. If it is wrong, give "
+                "another the role 'label', or say that there is none (labelled=False, --no-label)."
+            ]
+    return []
 
 
 def _class_junctions(draft: Schema, given: Given) -> Iterator[tuple[Table, str]]:

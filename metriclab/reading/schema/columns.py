@@ -24,6 +24,7 @@ MOST_CLASSES = 50
 _FEWEST_ROWS_FOR_PATTERNS = 20  # in fewer, a feature is often distinct or consecutive by chance
 _COLUMNS_SEARCHED = 30
 _WORDS_OF_PROSE = 4
+_NEVER_FEATURES = ("id", "name", "labelasread")  # the last stands in a corrected table
 
 
 def id_column(table: Table, given: Roles, link_ids: pa.Array | None) -> str | None:
@@ -102,7 +103,7 @@ def column_role(table: Table, column: str, references: References) -> str:
     if column in table.roles:
         return "relation" if table.roles[column] == "relation" else "ignore"
     is_unnamed = table.has_header and re.fullmatch(r"column \d+|Unnamed: \d+", column)
-    if is_unnamed or name_key(column) in ("id", "name") or _is_counter(table, column):
+    if is_unnamed or name_key(column) in _NEVER_FEATURES or _is_counter(table, column):
         return "ignore"
     if _looks_like_id(table, column) and not table.is_vector(column):
         return "ignore" if table.is_distinct(column, 0.9) else "relation"

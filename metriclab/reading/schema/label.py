@@ -7,7 +7,7 @@ from metriclab.reading.doubt import Choice, Doubt
 from metriclab.reading.schema import names
 from metriclab.reading.schema.columns import MOST_CLASSES
 from metriclab.reading.schema.keys import are_numbered
-from metriclab.reading.table import References, Roles, Table, is_filled, name_key
+from metriclab.reading.table import References, Roles, Table, is_filled, name_key, share_among
 
 _COLUMNS_SEARCHED = 30  # at each end
 _FEW_NUMBERS = 10  # more are a quantity, unless they are numbered as codes are
@@ -45,6 +45,9 @@ def likely_label(table: Table, roles: Roles, references: References) -> str | No
         # Tables also put the label first; and a last column of several numbers may be a count.
         rivals = [c for c in first if few.get(c, size) < size and (few[c] == 2 or is_bare)]
         rivals += [] if last[0] in words or size == 2 else hinted + words
+        # The last of several yes-or-no columns is just one of them.
+        before = [c for c in columns[-2:-1] if few.get(c) == size == 2 and table.has_header]
+        rivals += [c for c in before if share_among(*map(table.distinct, (c, *last))) == 1]
         candidates = [c for c in last + first if c in hinted and c in last + rivals][:1]
         candidates = candidates or last + rivals
     stems = _stems(roles, references)
