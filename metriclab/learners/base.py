@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Hashable
 from numbers import Integral
-from typing import Any, TypeGuard
+from typing import Any, Self, TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -34,6 +34,7 @@ class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     metric_: Floats
     components_: Floats
     n_components: int | None = None
+    _is_clone = False
 
     def transform(self, X: ArrayLike) -> Floats:
         check_is_fitted(self, "components_")
@@ -43,6 +44,19 @@ class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         tags = super().__sklearn_tags__()
         tags.target_tags.required = True
         return tags
+
+    def __sklearn_clone__(self) -> Self:
+        copy = super().__sklearn_clone__()
+        copy._is_clone = True
+        return copy
+
+    def _check_rows_given(self, rows: ArrayLike | None) -> None:
+        """Cross-validation fits clones on parts of X. Nothing else shows that X was cut."""
+        if rows is None and self._is_clone:
+            raise InputError(
+                "Triplets and pairs name rows of the whole table, and cross-validation cuts X. "
+                "Also pass rows=np.arange(len(X)), which is cut with it."
+            )
 
     @property
     def _n_features_out(self) -> int:

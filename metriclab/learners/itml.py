@@ -97,6 +97,7 @@ class ITML(LogDetLearner):
             similar = np.arange(len(differences)) < self.n_constraints
         else:
             points = self._check_points(X)
+            self._check_rows_given(rows)
             ends, similar = given_pairs(pairs, y, len(points), rows)
             differences = points[ends[:, 0]] - points[ends[:, 1]]
         first, second = draw_pairs(np.arange(len(points)), PERCENTILE_PAIRS, seed).T

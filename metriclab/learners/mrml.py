@@ -140,6 +140,8 @@ class MRML(MetricLearner):
         points, codes = self._check_data(X, y)
         count, relations = self.n_constraints, given_relations(relations, len(points), rows)
         judged, earlier = None, reuse.earlier if reuse else None
+        if reuse is None and not (pairs is None and triplets is None):
+            self._check_rows_given(rows)
         if pairs is not None:
             found, alike = given_pairs(pairs, None, len(points), rows)
             order = np.arange(len(points)) if not reuse or reuse.order is None else reuse.order

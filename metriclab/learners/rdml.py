@@ -89,6 +89,7 @@ class RDML(MetricLearner):
         seed = as_seed(self.random_state)
         if pairs is not None:
             points = self._check_points(X)
+            self._check_rows_given(rows)
             hinges = Constraints.from_pairs(points, *given_pairs(pairs, y, len(points), rows))
         else:
             points, codes = self._check_data(X, y)

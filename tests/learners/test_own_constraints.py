@@ -1,9 +1,12 @@
 """Triplets and pairs that the user brings."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
+from sklearn.model_selection import cross_validate
 
 from metriclab import ITML, MRML, RDML, SPML, InputError
 
@@ -70,3 +73,20 @@ def test_a_part_of_the_table_keeps_the_constraints_that_lie_in_it():
 def test_bad_constraints_are_named(Learner, given, message):
     with pytest.raises(InputError, match=message):
         Learner().fit(X, **given)
+
+
+@pytest.mark.parametrize(
+    ("learner", "given"),
+    [
+        (MRML(), {"triplets": [(0, 2, 1), (3, 5, 4)]}),
+        (RDML(), {"pairs": [(0, 2, 1), (0, 1, -1)]}),
+        (ITML(), {"pairs": [(0, 2, 1), (0, 1, -1)]}),
+    ],
+)
+def test_cross_validation_never_takes_row_numbers_for_those_of_a_fold(learner, given):
+    run = partial(cross_validate, learner, X, y, scoring=lambda *_: 0, error_score="raise")
+    folds = [(np.arange(30)[::-1], np.arange(30, 40))]
+    with pytest.raises(InputError, match="Also pass rows"):
+        run(cv=folds, params=given)
+    [fitted] = run(cv=folds, params=given | {"rows": range(40)}, return_estimator=True)["estimator"]
+    assert fitted.metric_.any()
