@@ -18,7 +18,7 @@ from metriclab.data.relations import as_relations
 from metriclab.errors import InputError
 from metriclab.learners.base import MetricLearner, as_seed
 from metriclab.learners.reuse import Reuse
-from metriclab.solvers.dual import MAX_ITER, TOLERANCE, solve
+from metriclab.solvers.dual import MAX_ITER, TOLERANCE, lower_bound, solve
 from metriclab.solvers.stochastic import subgradient_descent
 from metriclab.threads import single_blas_thread
 
@@ -217,6 +217,11 @@ class MRML(MetricLearner):
             # Each multiplier starts at the same share of its triplet's new weight.
             shares = earlier.multipliers_ / np.maximum(earlier._weights, 1e-300)
             start = shares * self._weights
+            if earlier.lam != self.lam:  # where nearly all triplets are met, they scale with λ
+                scaled = np.minimum(start * self.lam / earlier.lam, self._weights)
+                start = max(
+                    start, scaled, key=lambda a: lower_bound(constraints, a, self.lam, centre)
+                )
         solution = solve(
             constraints, self.lam, centre, start=start, tol=self.tol, max_iter=self.max_iter
         )

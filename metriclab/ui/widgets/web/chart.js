@@ -10,7 +10,7 @@ function mount(parent, key) {
   const node = parent.appendChild(document.createElement("div"))
   node.dataset.chart = key
   node.draw = async figure => {
-    node.figure = figure
+    ;[node.figure, node.json] = [figure, JSON.stringify(figure)]
     await hub.plotly
     // The main plots get to the screen before the others take their turn.
     if (!node.isLive) await new Promise(resolve => requestAnimationFrame(() => setTimeout(resolve)))
@@ -37,6 +37,11 @@ function mount(parent, key) {
     await (node.drawn = Plotly.react(node, { ...figure, config }))
     node.drawing = false
     node.resizer ??= listen(node)
+  }
+  // What is unchanged or out of sight can wait for the rerun that follows.
+  node.preview = figure => {
+    const { top, bottom } = node.getBoundingClientRect()
+    if (top < innerHeight && bottom > 0 && JSON.stringify(figure) !== node.json) return node.draw(figure)
   }
   return node
 }

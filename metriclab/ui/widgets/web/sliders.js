@@ -15,7 +15,7 @@ async function preview(panel) {
       const response = await fetch(`${hub.base}metriclab/preview/${panel.data.token}`, request).catch(() => null)
       const figures = response?.ok ? await response.json() : {}
       if (!panel.isConnected || panel.data.revision >= asked) return
-      await Promise.all(Object.entries(figures).map(([key, figure]) => hub.charts.get(key)?.draw(figure)))
+      await Promise.all(Object.entries(figures).map(([key, figure]) => hub.charts.get(key)?.preview(figure)))
     }
   } finally {
     panel.busy = false
