@@ -35,24 +35,23 @@ def vote(reference: Floats, codes: Ints, queries: Floats, k: int = K, signs: boo
     Without `signs` it is faster, and the ballot's are zero.
     """
     k = min(k, len(reference))
-    firsts, point_of_row = distinct_rows(reference)
-    points = reference[firsts]
+    points, point_of_row = _without_copies(reference)
     counts = _Counts(point_of_row, codes)
     sizes = np.bincount(point_of_row)
-    firsts, query_of_row = distinct_rows(queries)
+    queries, query_of_row = _without_copies(queries)
     floor = 1e-9 * TIE * points[:: 1 + len(points) // 5000].var(axis=0).sum()
     precedence = cache(lambda: _precedence(reference, codes))
-    winners, share = np.zeros(len(firsts), dtype=np.intp), np.zeros(len(firsts))
-    sureness = np.zeros((len(firsts), 3))
+    winners, share = np.zeros(len(queries), dtype=np.intp), np.zeros(len(queries))
+    sureness = np.zeros((len(queries), 3))
     first_reach = max(k + 1, CONSULTED * signs)
-    nearest = searcher(queries[firsts], points, first_reach)
-    batches = [(np.arange(len(firsts)), first_reach)]
+    nearest = searcher(queries, points, first_reach)
+    batches = [(np.arange(len(queries)), first_reach)]
     while batches:
         waiting, reach = batches.pop()
         if len(waiting) > 1 and len(waiting) * reach > CELLS_AT_ONCE:
             batches += [(half, reach) for half in np.array_split(waiting, 2)]
             continue
-        rows, distances = nearest(queries[firsts[waiting]], reach)
+        rows, distances = nearest(queries[waiting], reach)
         weights, is_open = _weights(distances, sizes[rows], k, floor)
         winners[waiting], votes = _tally(rows, distances, weights, counts, precedence, floor)
         share[waiting] = votes / k
@@ -63,6 +62,14 @@ def vote(reference: Floats, codes: Ints, queries: Floats, k: int = K, signs: boo
         if is_open.any() and reach < len(points):
             batches.append((waiting[is_open], 4 * reach))
     return Ballot(winners[query_of_row], share[query_of_row], sureness[query_of_row])
+
+
+def _without_copies(rows: Floats) -> tuple[Floats, Ints]:
+    """The distinct rows, and the place of every row among them."""
+    if np.diff(np.sort(rows[:, 0])).all():  # as in most embeddings, and it saves copying them
+        return rows, np.arange(len(rows))
+    firsts, places = distinct_rows(rows)
+    return rows[firsts], places
 
 
 class _Counts:
