@@ -14,7 +14,7 @@ from metriclab.arrays import Bools, Floats, Ints
 from metriclab.errors import InputError
 from metriclab.learners.base import MetricLearner, as_seed
 from metriclab.learners.labelled import labelled_part
-from metriclab.threads import single_blas_thread
+from metriclab.threads import on_every_core, single_blas_thread
 
 AXES = 8
 AXES_WEIGHT = 0.3
@@ -73,7 +73,10 @@ class Forest(MetricLearner):
                 f"A forest of {self.n_trees} trees for {n_classes:,} classes would take gigabytes. "
                 "Use a linear method."
             )
-        self.forest_ = RandomForestClassifier(self.n_trees, max_samples=each, random_state=seed)
+        threads = -1 if n >= MIN_ROWS else None  # small trees hold the interpreter's lock
+        self.forest_ = RandomForestClassifier(
+            self.n_trees, max_samples=each, random_state=seed, n_jobs=threads
+        )
         self.feature_importances_ = self.forest_.fit(points, codes).feature_importances_
         trees = [tree.tree_ for tree in self.forest_.estimators_]
         self._first_nodes = np.cumsum([0, *(tree.node_count for tree in trees)])
@@ -116,8 +119,10 @@ class Forest(MetricLearner):
     def _leaves(self, X: Floats) -> Ints:
         """For each row and tree, the leaf's number among the nodes of all trees."""
         narrow = np.ascontiguousarray(X, dtype=np.float32)
-        leaves = [tree.tree_.apply(narrow) for tree in self.forest_.estimators_]
-        return np.column_stack(leaves) + self._first_nodes[:-1]
+        trees = [tree.tree_ for tree in self.forest_.estimators_]
+        blocks = np.array_split(narrow, 1 + len(X) // MAX_ROWS)
+        leaves = on_every_core(lambda rows: np.array([t.apply(rows) for t in trees]).T, blocks)
+        return np.vstack(leaves) + self._first_nodes[:-1]
 
     def _weights(self, leaves: Ints, counted: Bools | None = None) -> sparse.csr_array:
         """A row for each row, which takes the mean over its leaves in the trees that count."""
