@@ -15,6 +15,7 @@ from sklearn.preprocessing import normalize
 from metriclab.arrays import Floats, Texts
 from metriclab.columns.table import Matrix, Table, stored
 from metriclab.data.report import MANY_VALUES
+from metriclab.data.spelling import united_names
 
 SKEW_LIMIT = 2.0
 MAX_WORDS = 20_000
@@ -117,7 +118,10 @@ class Categories:
         places, width = np.empty((table.n_rows, len(self.values)), np.int32), 0
         for number, (name, kept) in enumerate(self.values.items()):
             column = _as_text(table.column(name)).cat
-            found = np.append(pd.Index(kept).get_indexer(column.categories), -1)
+            found = pd.Index(kept).get_indexer(column.categories)
+            if np.sum(found >= 0) < min(len(kept), len(found)):  # a later file may spell them anew
+                found = united_names(kept, column.categories)[1]
+            found = np.append(np.where(found < len(kept), found, -1), -1)
             places[:, number] = np.where(found < 0, -1, found + width)[column.codes]
             width += len(kept)
         present = places >= 0

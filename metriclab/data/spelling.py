@@ -25,6 +25,9 @@ def united_names(old: Iterable[str], new: Iterable[str]) -> tuple[tuple[str, ...
     """The old names followed by those that are new, and the place there of each of `new`."""
     place_of = {name: place for place, name in enumerate(old)}
     by_key = {spelling_key(str(name)): name for name in place_of}
+    for word, digit in (("true", "1"), ("false", "0")):  # as a database would save them
+        if word in by_key:
+            by_key.setdefault(digit, by_key[word])
     meant = (n if n in place_of else by_key.setdefault(spelling_key(str(n)), n) for n in new)
     places = [place_of.setdefault(name, len(place_of)) for name in meant]
     return tuple(place_of), np.array(places, dtype=np.intp)

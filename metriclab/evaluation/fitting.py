@@ -51,7 +51,7 @@ class Fitting:
     def predictions(self) -> pd.DataFrame:
         """The table of `predict`, indexed by row."""
         if not isinstance(self.job, TaskJob):
-            check_scorable(self.job.data.codes)
+            check_scorable(self.job.data.codes, fewest=2)
         cases, parts = self._cases_of_blanks, []
         for case, check in zip(cases, self._checks(cases), strict=True):
             embedding = self._trained(case)
@@ -121,7 +121,7 @@ class Fitting:
             return job.evidence(None) if len(set(codes) - {UNKNOWN}) > 1 else job.pooled_evidence()
         # With no label at all, relations or judgements may teach.
         if not len(codes) or (job.cache.data.codes != UNKNOWN).any():
-            check_scorable(codes)
+            check_scorable(codes, fewest=2)
         return job.evidence(None)
 
     def _likely_cases(self, whole: Evidence) -> Iterator[Evidence]:
@@ -203,11 +203,11 @@ def _kind(case: Evidence) -> object:
 
 
 def _train(case: Evidence, recipe: Recipe) -> Embedding:
-    """Where too little is left to learn from, a substitute measures plain distance."""
+    """Where there is too little to learn from, as with one label a class, distance stays plain."""
     try:
         return train(case, recipe)
     except InputError:
-        if case.lack == NOTHING:
+        if case.lack == NOTHING and (case.can_teach or not len(case.training_rows)):
             raise
         return train(case, recipe.without_learner())
     finally:

@@ -70,7 +70,8 @@ class Job(ABC):
             if not isinstance(value, Integral) or value < 0:
                 raise InputError(f"{name} must be a whole number, 0 or more, not {value!r}.")
         if self.split is not None:
-            if len(self.split) != 2 or any(isinstance(part, str) for part in self.split):
+            parts = self.split if isinstance(self.split, tuple | list) else ()
+            if len(parts) != 2 or any(isinstance(p, str) or not np.iterable(p) for p in parts):
                 raise InputError("split must be two lists of ids: (train_ids, test_ids).")
             self._set("split", tuple(tuple(map(str, part)) for part in self.split))
 

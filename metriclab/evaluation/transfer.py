@@ -131,7 +131,7 @@ class TransferJob(Job):
 class TaskJob(TransferJob):
     """The sources are the other tasks, less any copy of a row that the target holds out."""
 
-    target: str | None = None  # the first task if None
+    target: str | None = None  # if None, the first task with labels of two classes
     scarce: bool = False  # the sources have only n_labels too
 
     baselines, learns_from, target_type = ("euclidean",), ("tasks", "labels"), LabelledTask
@@ -152,7 +152,7 @@ class TaskJob(TransferJob):
 
     @property
     def target_name(self) -> str:
-        return self.data.task_names[0] if self.target is None else self.target
+        return (self.learnable or self.data.task_names)[0] if self.target is None else self.target
 
     @property
     def rows(self) -> Ints:

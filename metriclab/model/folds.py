@@ -15,7 +15,7 @@ MIN_ROWS = 4
 SMALL_CLASS = 10
 
 
-def check_scorable(codes: Ints, what: str = "The data set") -> None:
+def check_scorable(codes: Ints, what: str = "The data set", fewest: int = MIN_ROWS) -> None:
     known = codes[labelled_rows(codes)]
     if not len(codes):
         raise InputError(f"{what} has no rows.")
@@ -23,9 +23,9 @@ def check_scorable(codes: Ints, what: str = "The data set") -> None:
         raise InputError(f"{what} has no labels. Name a label column, with at least two classes.")
     if (known == known[0]).all():
         raise InputError(f"{what} has only one class, so there is nothing to tell apart.")
-    if len(known) < MIN_ROWS:
+    if len(known) < fewest:
         raise InputError(
-            f"{what} has {len(known)} labelled rows; holding some out takes at least {MIN_ROWS}."
+            f"{what} has {len(known)} labelled rows; holding some out takes at least {fewest}."
         )
 
 

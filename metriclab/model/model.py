@@ -15,6 +15,7 @@ from metriclab.data.dataset import Dataset, RelationalData, TaskData
 from metriclab.data.joining import is_placeholder, join, joined_rows
 from metriclab.data.labels import UNKNOWN, labelled_rows
 from metriclab.data.relations import Links
+from metriclab.data.spelling import united_names
 from metriclab.errors import InputError
 from metriclab.learners.base import MetricLearner
 from metriclab.model.exemplars import Exemplars
@@ -118,7 +119,10 @@ class Model(Summarised):
         if self.is_linear:
             return columns @ self.components.T
         points = self.learner.transform(columns)
-        return np.asarray(points.toarray() if hasattr(points, "toarray") else points, dtype=float)
+        points = np.asarray(points.toarray() if hasattr(points, "toarray") else points, dtype=float)
+        if points.ndim != 2 or len(points) != len(columns) or not np.isfinite(points).all():
+            raise InputError(f"{self.method} must transform each row to a row of finite numbers.")
+        return points
 
     @single_blas_thread()
     def transform(self, data: Dataset, known: Dataset | None = None) -> Floats:
@@ -144,8 +148,8 @@ class Model(Summarised):
         The labelled rows of `data` and of `known` vote. If there are far fewer than the model was
         fitted on, its own means of each class vote in their place.
         """
-        k, is_stand_in = self.recipe.but(k=k).k, is_placeholder(data)
-        data, rows = self._among(data, known)
+        k, new = self.recipe.but(k=k).k, data
+        (data, rows), is_stand_in = self._among(new, known), is_placeholder(new)
         rows = rows[~is_stand_in | (rows >= len(known or ()))]  # links may name rows of `known`
         blanks = rows[data.codes[rows] == UNKNOWN]
         whole = self.complete
@@ -194,6 +198,8 @@ class Model(Summarised):
 
     def _among(self, data: Dataset, known: Dataset | None) -> tuple[Dataset, Ints]:
         """One data set with every relation that the model needs, and `data`'s rows in it."""
+        if not isinstance(data, Dataset) or not isinstance(known, Dataset | None):
+            raise InputError("Give a data set: metriclab.load(rows, like=model.reading) makes one.")
         if not len(data):
             raise InputError("The data set has no rows.")
         rows: Ints = np.arange(len(data))
@@ -249,12 +255,16 @@ class Model(Summarised):
             own = voters[data.tasks[voters] == self.target]
             voters = voters if self.lack.labels else own  # a task without labels takes all tasks'
         points, means = self._points(data), self.exemplars
-        classes = {data.classes[code] for code in np.unique(data.codes[voters])}
-        is_short = 2 * len(voters) < self.n_labels and classes <= set(self.classes)
-        if is_short and means and len(means.codes):
-            ballot = means.classify(points[rows], k)
-            return Answers(kind, rows, ballot, self.classes, k or means.k, means.calibration)
-        if len(classes) < 2:
+        classes, places = united_names(self.classes, data.classes)
+        codes = places[data.codes[voters]]
+        is_new, n_given = codes >= len(self.classes), len(np.unique(codes))
+        is_short = 2 * len(voters) < self.n_labels and not (n_given > 1 and is_new.all())
+        if is_short and means and len(means.codes):  # rows of a new class vote beside them
+            both = np.vstack([means.points, points[voters[is_new]]])
+            k = k or means.k
+            ballot = vote(both, np.hstack([means.codes, codes[is_new]]), points[rows], k)
+            return Answers(kind, rows, ballot, classes, k, means.calibration)
+        if n_given < 2:
             raise InputError(
                 "The model knows no classes to choose from. Give labelled rows of at least two, "
                 "in the data or as `known`."

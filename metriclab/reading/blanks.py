@@ -5,7 +5,6 @@ import pandas as pd
 
 from metriclab.arrays import Bools, Ints
 from metriclab.data.dataset import Dataset, RelationalData
-from metriclab.data.giveaways import giveaways
 from metriclab.data.labels import UNKNOWN
 from metriclab.phrases import quoted
 
@@ -33,13 +32,13 @@ def roles_by_blanks(data: Dataset, columns: list[str]) -> dict[str, tuple[str, s
                 f"Rows without a label have values of {quoted(column)} that no labelled row has, "
                 "so it is read as groups, and whole groups are held out.",
             )
-    is_gap = features.isna().to_numpy()
-    is_late = is_gap[is_blank].mean(axis=0) - is_gap[~is_blank].mean(axis=0) > _NEARLY_ALL
-    for column in features.columns[is_late].intersection(giveaways(data) if is_late.any() else []):
-        roles[column] = (
-            "ignore",
-            f"Not used: {quoted(column)} tells the label, and is blank where the label is.",
-        )
+    is_filled = features.notna().to_numpy()
+    wanted, shown = (is_filled[rows].mean(axis=0) for rows in (is_blank, ~is_blank))
+    late = features.columns[shown - wanted > _NEARLY_ALL]
+    # If they share few columns, the blank rows are another kind of thing, and not to be predicted.
+    if len(late) < np.sum(np.minimum(wanted, shown) > 0.5):
+        for column in late:
+            roles[column] = "ignore", f"Not used: {quoted(column)} is blank where the label is."
     return roles
 
 

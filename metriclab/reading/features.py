@@ -1,5 +1,6 @@
 """A table's columns as features: numbers, categories or text."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -7,12 +8,13 @@ import numpy as np
 import pandas as pd
 
 from metriclab.data.report import MANY_VALUES
-from metriclab.phrases import listing
+from metriclab.errors import InputError
+from metriclab.phrases import listing, quoted
 from metriclab.reading import limits
 from metriclab.reading.categories import read_categories
 from metriclab.reading.content import are_numbers, content
 from metriclab.reading.lists import read_vectors
-from metriclab.reading.numbers import NumberReader
+from metriclab.reading.numbers import NumberReader, is_number
 from metriclab.reading.options import FEATURE_ROLES, Options
 from metriclab.reading.table import Roles, Table, without_blanks
 from metriclab.reading.times import date_order, read_times
@@ -73,7 +75,9 @@ class FeatureReader:
         if kind in (None, "number") and not table.is_vector(column):
             values = self.numbers.read(column, required=kind is not None)
             if values is not None:
-                how["kind"] = None if np.isnan(values).all() else "number"
+                how["kind"] = None
+                if len(filled := np.flatnonzero(~np.isnan(values))):
+                    how |= {"kind": "number", "unit": self._unit(column, filled[0], earlier)}
                 return {column: values}
         if kind in (None, "number"):
             kind = "vector" if table.is_vector(column) else content(table, column)
@@ -94,6 +98,18 @@ class FeatureReader:
         words = read_categories(table, column)
         self._notes += words.notes
         return {column: pd.Categorical.from_codes(words.codes, pd.Index(words.names, dtype="str"))}
+
+    def _unit(self, column: str, row: int, earlier: Mapping[str, Any]) -> str:
+        """A spreadsheet drops kg or $ and keeps the number, but it holds 12% as 0.12."""
+        cell = str(self._table.columns[column][row].as_py())
+        unit = "" if is_number(cell) else re.sub(r"[\d\s.,'’+−-]", "", cell).lower()
+        was = earlier.get("unit", unit)
+        if was != unit and ((was and unit) or "%" in (was, unit)):
+            raise InputError(
+                f"{self._table.where(row)}: {quoted(column)} has {quoted(cell)}, but the earlier "
+                f"data has it {f'in {was}' if was else 'without a unit'}. Write it in that way."
+            )
+        return unit
 
 
 def check_expansion(features: Columns) -> None:

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import f1_score
+from sklearn.preprocessing import FunctionTransformer
 
 import metriclab
 from metriclab.data.labels import hide
@@ -192,3 +193,21 @@ class TestAwkwardData:
     def test_a_vanished_metric_is_reported_not_scored(self, countries):
         [result] = metriclab.evaluate(countries, ["mrml"], "paper", lam=1e12)
         assert "vanished" in result.error and np.isnan(result.accuracy)
+
+
+def test_one_label_a_class_is_enough_to_predict():
+    table = pd.DataFrame({"size": [1.5, 9.5, 2.5, 8.5], "label": ["s", "l", None, None]})
+    assert metriclab.predict(metriclab.load(table))["label"].tolist() == ["s", "l"]
+
+
+def test_the_default_target_is_a_task_that_can_be_scored():
+    table = pd.DataFrame(
+        {"size": np.arange(40) % 2 + np.arange(40) / 99, "task": list("aabb") * 10}
+    )
+    table["label"] = pd.Series(["s", "l"] * 20).where(table["task"] == "b")
+    assert "'b'" in metriclab.evaluate(metriclab.load(table), "euclidean")[0].scored
+
+
+def test_an_own_estimator_that_gives_gaps_is_that_methods_failure(countries):
+    [result] = metriclab.evaluate(countries, FunctionTransformer(lambda X: X * np.nan), tune=False)
+    assert "finite numbers" in result.error

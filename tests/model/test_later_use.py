@@ -108,3 +108,37 @@ def test_a_pickled_model_predicts_alike_and_takes_no_rows_along(later):
     pd.testing.assert_frame_equal(
         pickle.loads(content).predict(blank(new)), saved_model.predict(blank(new))
     )
+
+
+PETS = pd.DataFrame({"wags": [True, False] * 20, "label": ["dog", "cat"] * 20})
+PETS.insert(0, "weight", [f"{3 + n % 7}.5 kg" for n in range(40)])
+PETS.insert(0, "coat", ["smooth", "smooth", "curly", "curly", "shaggy"] * 8)
+
+
+@pytest.fixture(scope="module")
+def pets(tmp_path_factory):
+    return saved(metriclab.load(PETS), tmp_path_factory.mktemp("pets"))
+
+
+def test_categories_may_come_in_another_spelling(pets):
+    respelled = PETS.assign(coat=PETS["coat"].str.upper(), wags=PETS["wags"].astype(int))
+    old, new = (pets.transform(metriclab.load(t, like=pets.reading)) for t in (PETS, respelled))
+    np.testing.assert_allclose(new, old)
+
+
+@pytest.mark.parametrize("weight", ["3500 g", "35%"])
+def test_another_unit_is_refused(pets, weight):
+    with pytest.raises(metriclab.InputError, match="has it in kg"):
+        metriclab.load(PETS.assign(weight=weight), like=pets.reading)
+
+
+@pytest.mark.parametrize("given", [["Dog", "Cat"], ["wolf", "cat"], ["wolf", None]])
+def test_a_few_new_labels_do_not_replace_what_the_model_knows(pets, given):
+    new = metriclab.load(PETS[:8].assign(label=given + [None] * 6), like=pets.reading)
+    assert pets.predict(new)["label"].tolist()[-4:] == ["dog", "cat"] * 2
+
+
+def test_a_bare_table_is_refused_with_the_remedy(pets):
+    for use in (pets.predict, pets.transform):
+        with pytest.raises(metriclab.InputError, match=r"like=model\.reading"):
+            use(PETS)

@@ -35,10 +35,11 @@ def test_categories_stay_features_under_random_blanks_or_when_told(is_blank, rol
 
 
 def test_a_column_that_is_filled_in_with_the_label_is_not_used():
-    late = pd.DataFrame({"treatment": np.char.add("for ", TRUTH), "cost": RNG.random(480)})
-    data = metriclab.load(visits(AT_RANDOM, **late.mask(pd.Series(AT_RANDOM), axis=0)))
-    assert "treatment" not in data.features and "cost" in data.features
-    assert any("'treatment' tells the label" in note for note in data.notes)
+    table = visits(AT_RANDOM, treatment=pd.Series(np.char.add("for ", TRUTH)).mask(AT_RANDOM))
+    data = metriclab.load(table)
+    assert "treatment" not in data.features
+    assert any("'treatment' is blank where the label is" in note for note in data.notes)
+    assert "treatment" in metriclab.load(table[["treatment", "label"]]).features
 
 
 def test_the_gaps_of_r_and_mysql_are_blank_labels(read):
