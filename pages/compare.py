@@ -40,7 +40,7 @@ with page("compare") as state:
         experiment, sliders = controls(state, workspace, every_method=True)
     sliders.on_drag(lambda values: {})
     if not experiment.job.is_scored:
-        raise InputError("This data has neither labels nor links, so no method can be scored.")
+        raise InputError("No method can be scored: that takes four labels, of two classes or more.")
 
     question, show = VIEWS[view]
     heading.ask(question.format(situation(experiment.job)))

@@ -25,7 +25,8 @@ with page("relational", RELATIONAL) as state:
     heading.answer(
         relational_answer(overview.results)
         if experiment.job.is_scored
-        else "There is no way to tell, since this data has neither labels nor links."
+        else "There is no score: that takes four labels in your file, of two classes or more. You "
+        "can still teach the metric, under the plots."
     )
 
     tabs = {

@@ -78,10 +78,14 @@ def content_notes(data: Dataset) -> Iterator[str]:
             "To cut them into a few ranges, set the option 'bins'."
         )
     if telling := giveaways(data):
-        yield (
-            f"{GIVEAWAY} {listing(telling, most=20)}. If you would not know that for a new row, "
+        remedy = (
             "the scores will be too good: leave it out, or give it the role 'ignore'."
+            if any(name in data.features for name in telling)
+            else "score new rows without links (holdout 'entities'). The other rows' links then "
+            "teach the metric, but give no answer away."
         )
+        names = listing(telling, most=20)
+        yield f"{GIVEAWAY} {names}. If you would not know that for a new row, {remedy}"
     if isinstance(data, RelationalData) and data.relations:
         if trivial := [name for name, relation in data.relations.items() if relation.is_trivial]:
             yield f"Left out of training, as they join no one or everyone: {listing(trivial)}."

@@ -21,7 +21,7 @@ from metriclab.learners.registry import METHODS, find_method
 from metriclab.memo import Memo
 from metriclab.model.embedding import Embedding
 from metriclab.model.evidence import Evidence
-from metriclab.model.folds import N_FOLDS, stratified_order
+from metriclab.model.folds import N_FOLDS, is_scorable, stratified_order
 from metriclab.model.recipe import PLANS, Recipe
 
 T = TypeVar("T")
@@ -103,8 +103,13 @@ class Job(ABC):
 
     @property
     def is_scored(self) -> bool:
-        """Without labels and links there is nothing to hold out."""
-        return self.ranks_links or self.transfer or bool((self.cache.data.codes != UNKNOWN).any())
+        """Without links, and with too few labels, there is nothing to hold out."""
+        return self.ranks_links or self.scores_labels
+
+    @property
+    def scores_labels(self) -> bool:
+        codes = self.cache.data.codes
+        return self.transfer or (not self.ranks_links and is_scorable(codes))
 
     @property
     def rows(self) -> Ints:
@@ -145,8 +150,9 @@ class Job(ABC):
             predicted[np.searchsorted(rows, wanted)] = embedding.classify(
                 wanted, signs=False
             ).winners
-        truth, known = self.data.codes[rows], evidence.codes[evidence.training_rows]
-        majority = float(np.mean(truth == np.bincount(known).argmax()))
+        # Of all labels: the training part's largest class tends to be the held-out part's smallest.
+        truth, codes = self.data.codes[rows], self.data.codes[self.rows]
+        majority = float(np.mean(truth == np.bincount(codes[codes != UNKNOWN]).argmax()))
         seconds = sum(embedding.seconds for embedding in embeddings)
         return SplitScore(rows, truth, predicted, seconds, majority, embeddings[0].k)
 

@@ -19,7 +19,7 @@ class SplitScore:
     truth: Ints
     predicted: Ints
     seconds: float
-    majority: float  # the accuracy of always naming the training part's largest class
+    majority: float  # the accuracy of always naming the largest class
     k: int
 
 

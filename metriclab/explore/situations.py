@@ -8,6 +8,7 @@ from metriclab.data.labels import UNKNOWN
 from metriclab.evaluation.job import Job
 from metriclab.evaluation.transfer import TransferJob
 from metriclab.learners.parameters import count_stops
+from metriclab.model.folds import is_scorable
 
 A_CLASS = (1, 2, 3, 4, 5, 6, 8, 10, 15, 20)
 MAX_LABELS = 5000
@@ -22,6 +23,8 @@ def situations(job: Job) -> dict[str, str]:
         return {"usual": "Held-out rows"}
     if (codes == UNKNOWN).all():
         return {"links": "Hidden links"}
+    if not is_scorable(codes):
+        return {"usual": "Nothing: too few labels", "links": "Hidden links"}
     return {
         **({"usual": "Rows like the blanks"} if (codes == UNKNOWN).any() else {}),
         "labels": "Rows with their links",

@@ -8,7 +8,6 @@ import numpy as np
 from metriclab.arrays import Floats
 from metriclab.columns.pipeline import LARGE
 from metriclab.data.dataset import Dataset
-from metriclab.data.labels import UNKNOWN
 from metriclab.evaluation.job import Job
 from metriclab.evaluation.request import job_of
 from metriclab.evaluation.results import Result
@@ -42,10 +41,6 @@ class Workspace:
         if self.job.transfer:
             return self
         return self._twin(None, lambda: type(self)(self.data, self.title, self.load_call, True))
-
-    @property
-    def is_unlabelled(self) -> bool:
-        return not self.job.transfer and bool((self.data.codes == UNKNOWN).all())
 
     def experiment(self, method: Any = None, title: str = "", **settings: Any) -> Experiment:
         return Experiment.of(self.job, method, title, **settings)

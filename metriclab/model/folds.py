@@ -15,6 +15,11 @@ MIN_ROWS = 4
 SMALL_CLASS = 10
 
 
+def is_scorable(codes: Ints) -> bool:
+    known = codes[labelled_rows(codes)]
+    return len(known) >= MIN_ROWS and bool((known != known[0]).any())
+
+
 def check_scorable(codes: Ints, what: str = "The data set", fewest: int = MIN_ROWS) -> None:
     known = codes[labelled_rows(codes)]
     if not len(codes):

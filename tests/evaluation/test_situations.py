@@ -149,3 +149,9 @@ def test_a_vote_takes_no_room_for_classes_that_get_none():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 8000 * 4000 * 8 / 4
+
+
+def test_the_majority_class_scores_its_share_of_the_data(countries):
+    [result] = metriclab.evaluate(countries, "euclidean")
+    share = np.bincount(countries.codes).max() / len(countries)
+    assert result.majority == pytest.approx(share, abs=0.015)

@@ -219,7 +219,9 @@ def test_what_gives_the_label_away_is_named(read):
         return f"{size(i)},{i % 3 + size(i) / 20},{kind(i)}ish,{'ab'[i % 2]},{i % 6},{kind(i)}"
 
     data = read(lines("size,score,shade,side,album_id,label", row, range(60)))
-    assert "read off 'score', 'shade', 'album_id'." in notes(data)
+    assert "read off 'score', 'shade', 'album_id'." in notes(data) and "'ignore'" in notes(data)
+    data = read(lines("size,album_id,label", lambda i: f"{size(i)},{i % 6},{kind(i)}", range(60)))
+    assert "read off 'album_id'." in notes(data) and "score new rows without links" in notes(data)
 
 
 DAYS = [date(2024, 2, 1), date(1999, 5, 13), date(2024, 12, 3)]

@@ -150,3 +150,12 @@ def test_every_view_of_compare_has_an_answer(open_page, view, holdout):
     link = {"data": "three_relations", "n_constraints": "50", "preset": "paper"}
     page = open_page("compare", view=view, holdout=holdout, **link)
     assert not page.app.warning and ("%" in page.answer or "no curve" in page.answer)
+
+
+@pytest.mark.parametrize("known", [[0, 1, 2], [0] * 9], ids=["three labels", "one class"])
+def test_too_few_labels_to_score_can_still_be_plotted_and_added_to(open_page, teaching, known):
+    codes = np.full(len(teaching), UNKNOWN)
+    codes[: len(known)] = known
+    page = open_page("relational", replace(teaching, codes=codes), n_constraints="50")
+    assert page.answer.startswith("There is no score") and not page.app.warning
+    assert len(page.run(tab="Review").app.dataframe[0].value) == 20

@@ -48,7 +48,7 @@ def html_report(
 
 def _scores(scores: Sequence[tuple[Experiment, Result]]) -> str:
     if not scores:
-        return "<p>There is no score, since the data has neither labels nor links.</p>"
+        return "<p>There is no score, since the data has too few labels.</p>"
     notes = [f"{side.title} failed: {result.error}" for side, result in scores if result.error]
     for result in [result for _, result in scores if not result.error][:1]:
         notes.append(f"Scored, in percent: {result.scored}; {result.extent}.")

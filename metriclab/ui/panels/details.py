@@ -126,7 +126,7 @@ def _show_metric(pair: BeforeAfter) -> None:
 
 def _show_changes(pair: BeforeAfter) -> None:
     data = pair.experiment.job.data
-    if pair.experiment.job.ranks_links or pair.workspace.is_unlabelled:
+    if not pair.experiment.job.scores_labels:
         st.info("No row is classified here, so none is right or wrong.")
         return
     lists = changes(pair.workspace, *pair.experiments)

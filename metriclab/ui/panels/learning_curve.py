@@ -14,8 +14,8 @@ from metriclab.ui.widgets.live import chart
 
 def show_learning_curve(workspace: Workspace, steps: Sequence[Experiment]) -> None:
     job = steps[-1].job
-    if job.ranks_links or workspace.is_unlabelled:
-        st.info("No label is used here, so there is no curve over the number of labels.")
+    if not job.scores_labels:
+        st.info("No label is scored here, so there is no curve over the number of labels.")
         return
     if not (counts := curve_labels(job)):
         raise InputError("There are too few labels for a curve.")

@@ -6,11 +6,11 @@ import pandas as pd
 import streamlit as st
 
 from metriclab.data.judgements import Judgement, Judgements, corrected_table
-from metriclab.data.labels import UNKNOWN
 from metriclab.data.writing import table_bytes
 from metriclab.evaluation.review import doubtful_labels, worth_labelling
 from metriclab.explore.before_after import BeforeAfter
 from metriclab.explore.experiment import Experiment
+from metriclab.model.folds import is_scorable
 from metriclab.ui.panels.exports import format_choice
 
 DOUBTFUL, NEXT = "Probably wrong", "Worth labelling"
@@ -20,7 +20,7 @@ N_DOUBTFUL, N_NEXT = 100, 20
 def show_review(pair: BeforeAfter, keep: Callable[[Judgements], None]) -> None:
     judgements: Judgements = pair.experiment.settings["judgements"]
     present = pair.experiment.but(n_labels=None, holdout=None, groups=None)
-    has_labels = (pair.workspace.data.codes != UNKNOWN).any()
+    has_labels = is_scorable(pair.workspace.data.codes)
     with st.container(horizontal=True, vertical_alignment="center"):
         view = st.segmented_control(
             "List",
@@ -59,7 +59,7 @@ def show_review(pair: BeforeAfter, keep: Callable[[Judgements], None]) -> None:
     _edit(pair, table, keep)
     st.caption(
         (
-            "Each row was judged by a model that did not see its label. An unusual row is not "
+            "Each suggestion comes from a model that did not see that label. An unusual row is not "
             "always a wrong one. "
             if view == DOUBTFUL
             else "Each row stands for many blank ones. Label these, then refresh the list. "
@@ -110,5 +110,6 @@ def _edit(pair: BeforeAfter, table: pd.DataFrame, keep: Callable[[Judgements], N
         key=key,
         on_change=store,
         hide_index=True,
+        placeholder="",
         disabled=[name for name in shown if name not in ("label", "accept")],
     )

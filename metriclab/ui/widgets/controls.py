@@ -68,16 +68,14 @@ def scoring_controls(state: PageState, preset: str) -> dict[str, Any]:
     }
 
 
-def tune_button(
-    state: PageState, workspace: Workspace, experiment: Experiment, note: Callable[[Recipe], str]
-) -> None:
+def tune_button(state: PageState, experiment: Experiment, note: Callable[[Recipe], str]) -> None:
     """Moves the controls to tuned settings, and shows a score that the tuning did not see."""
     job, memory, start = experiment.job, state.memory, untuned(experiment)
     if "tuning" in memory and memory["tuning"].start != start:
         del memory["tuning"]
         st.toast("Tuning stopped, since a setting that it depends on has changed.")
     hint = "Choose the settings by validation on training labels alone."
-    if is_off := job.preset == "paper" or job.ranks_links or workspace.is_unlabelled:
+    if is_off := job.preset == "paper" or not job.scores_labels:
         hint = "Tuning needs the auto preset, and labels to validate on."
     st.button(
         "Tune",

@@ -58,7 +58,7 @@ def relational_controls(
         preset=preset, blocks=blocks, weighted=weighted, without=without, **scoring
     )
     labels = []
-    if not (opening.job.ranks_links or workspace.is_unlabelled):
+    if opening.job.scores_labels:
         stops = label_stops(opening.job)
         hint = "How many of the known labels it may learn from."
         labels = [Slider("n_labels", "Number of labels", hint, stops, stops[-1], ends_in_all=True)]
@@ -70,7 +70,7 @@ def relational_controls(
         sliders = LiveSliders(state, [first, *labels, *others])
     experiment = opening.but(**sliders.values)
     with tuning:
-        tune_button(state, workspace, experiment, _describe)
+        tune_button(state, experiment, _describe)
     return experiment, sliders
 
 

@@ -99,5 +99,5 @@ def transfer_controls(
     if sources and not of_relations and not scarce:
         with tuning:
             note = "Each source stood in for the target, so no target label was used."
-            tune_button(state, workspace, experiment, lambda _: note)
+            tune_button(state, experiment, lambda _: note)
     return experiment.using(method), sliders
