@@ -29,7 +29,7 @@ from metriclab.explore.examples import FIRST_SAMPLE, OPENING
 from metriclab.reading.samples import SAMPLES
 from tests.browser.driver import Visitor, app_server, chromium
 
-N_VISITORS, PAUSE, DURATION = 30, 5, 120
+N_VISITORS, PAUSE, DURATION = 30, 5, 300
 SESSION_LIFETIME = 120  # seconds for which Streamlit keeps a closed tab's session
 
 
@@ -168,7 +168,7 @@ def lessons() -> Iterator[Row]:
     with app_server() as server:
         wait_until_idle(server)
         yield from lesson(server.url, list(SAMPLES), DURATION)
-        yield from lesson(server.url, [FIRST_SAMPLE], DURATION // 4)
+        yield from lesson(server.url, [FIRST_SAMPLE], DURATION // 5)
 
 
 def measure() -> Iterator[Row]:

@@ -1,6 +1,6 @@
 """The server's workspaces. Samples are shared by all visitors; an upload is its visitor's alone."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ from metriclab.explore.workspace import Workspace
 from metriclab.memo import Memo
 from metriclab.reading.load import load
 from metriclab.reading.samples import SAMPLES, load_sample
-from metriclab.ui.server.workers import here_or_elsewhere, shared_out
+from metriclab.ui.server.scorers import here_or_elsewhere, shared_out
 
 
 class SampleWorkspace(Workspace):
@@ -32,13 +32,9 @@ class SampleWorkspace(Workspace):
 
         def elsewhere() -> Result:
             parts = shared_out(partial(_score_sample, *task), splits)
-            scores = dict(
-                pair for own, part in parts for pair in zip(own, part.splits, strict=False)
-            )
-            error = next((part.error for _, part in parts if part.error), None)
-            return experiment.job.result(
-                method.name, [] if error else [scores[s] for s in splits], error
-            )
+            error = next((part.error for part in parts if part.error), None)
+            scores = [] if error else [part.splits[0] for part in parts]
+            return experiment.job.result(method.name, scores, error)
 
         return here_or_elsewhere(here, elsewhere)
 
@@ -51,9 +47,12 @@ def sample_workspace(name: str) -> Workspace:
     return _samples(name, lambda: SampleWorkspace(load_sample(name), SAMPLES[name].title, call))
 
 
-def _score_sample(name: str, transfer: bool, method: str, settings: dict, splits: range) -> Result:
+def _score_sample(
+    name: str, transfer: bool, method: str, settings: dict, splits: range
+) -> Iterator[Result]:
     workspace = sample_workspace(name).for_transfer() if transfer else sample_workspace(name)
-    return Workspace._score(workspace, workspace.experiment(method, **settings), splits, None)
+    experiment = workspace.experiment(method, **settings)
+    return (Workspace._score(workspace, experiment, range(s, s + 1), None) for s in splits)
 
 
 started_with: list[Workspace] = []  # the data named on the command line, if any

@@ -11,8 +11,8 @@ import psutil
 import pytest
 
 from metriclab.explore.workspace import Workspace
-from metriclab.ui.server import projections, workers
-from metriclab.ui.server.workers import Workers, here_or_elsewhere, shared_out
+from metriclab.ui.server import projections, scorers
+from metriclab.ui.server.scorers import Scorer, here_or_elsewhere, shared_out
 from metriclab.ui.workspaces import sample_workspace
 
 POINTS = np.random.default_rng(0).normal(size=(40, 4))
@@ -20,16 +20,16 @@ POINTS = np.random.default_rng(0).normal(size=(40, 4))
 
 @pytest.fixture(autouse=True)
 def pool(monkeypatch):
-    monkeypatch.setattr(workers, "_crowded_until", 0.0)
-    monkeypatch.setattr(workers, "scorers", both := [Workers(1), Workers(1)])
-    monkeypatch.setitem(projections.projectors, "t-SNE", both[0])
-    yield both[0]
+    monkeypatch.setattr(scorers, "_crowded_until", 0.0)
+    monkeypatch.setattr(scorers, "scorers", both := [Scorer(), Scorer()])
+    monkeypatch.setitem(projections.projectors, "t-SNE", both[0].worker)
+    yield both[0].worker
     for one in both:
-        one.stop()
+        one.worker.stop()
 
 
 def while_busy(work):
-    with workers._server_is_scoring:
+    with scorers._server_is_scoring:
         return work()
 
 
@@ -50,12 +50,27 @@ def test_work_leaves_the_server_only_while_it_is_busy_and_returns_if_the_worker_
 
 def test_a_split_always_goes_to_the_same_worker_which_may_keep_much(pool):
     def owners(splits):
-        return {s: pid for own, pid in shared_out(lambda _: os.getpid(), splits) for s in own}
+        return shared_out(lambda own: ((split, os.getpid()) for split in own), splits)
 
-    first = owners(range(5))
-    assert list(first) == [0, 2, 4, 1, 3] and len(set(first.values())) == 2
+    splits, pids = zip(*(first := owners(range(5))), strict=True)
+    assert splits == (0, 1, 2, 3, 4) and pids[0] == pids[2] == pids[4] != pids[1] == pids[3]
     pool.run(lambda: setattr(sys, "kept", b"x" * 400_000_000) or time.sleep(1.1))
-    assert owners(range(1, 5)).items() <= first.items()
+    assert owners(range(1, 5)) == first[1:]
+
+
+def test_a_task_that_has_had_no_turn_passes_one_that_has_had_many(monkeypatch):
+    monkeypatch.setattr(scorers, "TURNS_AT_ONCE", 1)
+    scorer, order = Scorer(), []
+
+    def take_turn(turns_had):
+        with scorer._turn(turns_had):
+            order.append(turns_had)
+
+    with ThreadPoolExecutor(3) as threads, scorer._turn(0):
+        for count, turns_had in enumerate([7, 3, 0], 1):
+            threads.submit(take_turn, turns_had)
+            wait_for(lambda count=count: len(scorer._waiting) == count)
+    assert order == [0, 3, 7]
 
 
 def test_a_killed_worker_is_replaced_and_stopping_ends_a_running_task(pool, tmp_path):
@@ -75,7 +90,7 @@ def test_a_killed_worker_is_replaced_and_stopping_ends_a_running_task(pool, tmp_
 
 
 def test_a_worker_does_not_outlive_a_server_that_was_killed():
-    script = "from metriclab.ui.server.workers import *; w = Workers(1, idle=None); "
+    script = "from metriclab.ui.server.workers import *; import time; w = Workers(1, idle=None); "
     script += "print(w.run(os.getpid), flush=True); time.sleep(3600)"
     quiet = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
     with subprocess.Popen([sys.executable, "-c", script], **quiet) as server:

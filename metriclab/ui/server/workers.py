@@ -4,12 +4,10 @@ import os
 import signal
 import sys
 import threading
-import time
 import warnings
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor
 from contextlib import suppress
-from functools import partial
 from typing import ClassVar, TypeVar
 
 import psutil
@@ -20,8 +18,6 @@ from tqdm import tqdm
 T = TypeVar("T")
 
 IDLE_SECONDS = 120
-CROWDED_SECONDS = 10
-MAX_SCORERS = 5  # as many as there are folds
 # One thread a worker, and no imports from the folder that the app was started in.
 ENVIRONMENT = dict.fromkeys(("OMP_NUM_THREADS", "NUMBA_NUM_THREADS", "PYTHONSAFEPATH"), "1")
 
@@ -76,35 +72,3 @@ def _enter(server: int, niceness: int) -> None:
     process_executor._MAX_MEMORY_LEAK_SIZE = sys.maxsize
     tqdm.set_lock(threading.RLock())  # UMAP's would be a semaphore, which a killed worker leaks
     threading.Thread(target=leave_with_the_server, daemon=True).start()
-
-
-scorers = [Workers(1) for _ in range(min(cpu_count(), MAX_SCORERS))]
-_server_is_scoring = threading.Lock()
-_crowded_until = 0.0
-
-
-def here_or_elsewhere(here: Callable[[], T], elsewhere: Callable[[], T]) -> T:
-    """Both give the same result. A lone visitor starts no process."""
-    global _crowded_until
-    is_crowded = time.monotonic() < _crowded_until
-    if not is_crowded and _server_is_scoring.acquire(blocking=False):
-        try:
-            return here()
-        finally:
-            _server_is_scoring.release()
-    # Once visitors overlap, the server keeps its one interpreter for previews and pages.
-    _crowded_until = time.monotonic() + CROWDED_SECONDS
-    try:
-        return elsewhere()
-    except BrokenExecutor:
-        return here()
-
-
-def shared_out(task: Callable[[range], T], splits: range) -> list[tuple[range, T]]:
-    """Each scorer's splits, and its answer for them. A split always goes to the same scorer, so
-    its columns are computed and kept in one process only."""
-    count = len(scorers)
-    shares = [own for first in range(count) if (own := splits[first::count])]
-    with ThreadPoolExecutor(count) as threads:
-        answers = threads.map(lambda own: scorers[own[0] % count].run(partial(task, own)), shares)
-        return list(zip(shares, answers, strict=True))
