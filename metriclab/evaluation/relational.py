@@ -60,6 +60,8 @@ class RelationalJob(Job):
         if self.holdout == "links" and (self.groups or self.split or self.n_labels):
             raise InputError("groups, split and n_labels cannot apply when links are held out.")
         if self.groups is not None:
+            if self.groups in self.cache.data.features and self.groups not in self._all_relations:
+                raise InputError(f"To group by {self.groups!r}, give it the role 'relation'.")
             names_among("groups", [self.groups], tuple(self._all_relations))
             if self.split is not None:
                 raise InputError("groups cannot apply with a split of your own. Give one of them.")

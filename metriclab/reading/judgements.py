@@ -10,8 +10,6 @@ from metriclab.reading.files import read_tables
 from metriclab.reading.options import Options
 from metriclab.reading.table import Table
 
-_GUARD = r"^'(?=\s*[=+\-@])"  # what a CSV download puts before text that looks like a formula
-
 
 def lists_judgements(table: Table) -> bool:
     return all(map(table.named, COLUMNS))
@@ -22,7 +20,7 @@ def read_judgements(source: Any) -> Judgements:
     for table in read_tables(source, Options()):
         if lists_judgements(table):
             cells = {name: table.text(table.column_by_key[name]).to_pylist() for name in COLUMNS}
-            return as_judgements(pd.DataFrame(cells, dtype="str").replace(_GUARD, "", regex=True))
+            return as_judgements(pd.DataFrame(cells, dtype="str"))
     raise InputError(
         "A table of judgements has three columns: judgement (alike, unlike or label), id, and "
         "other (the second id, or the class)."

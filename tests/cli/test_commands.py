@@ -201,10 +201,10 @@ def test_a_model_and_judgements_in_the_data_folder_are_not_data(folder):
 
 def test_a_corrected_table_reads_back_with_its_dates_and_without_the_old_label(folder, tmp_path):
     judged, out = tmp_path / "judged.csv", tmp_path / "corrected.tsv"
-    judged.write_text("judgement,id,other\nlabel,101.0,Cat\n")
+    judged.write_text("judgement,id,other\nlabel,101.0,Cat\nlabel,129,'@fox\n")
     run("review", folder, "--judgements", judged, "--corrected", "--out", out)
     corrected = metriclab.load(out)
-    assert corrected.classes == ("cat", "dog") and corrected.labels[1] == "cat"
+    assert corrected.classes == ("@fox", "cat", "dog") and corrected.labels[1] == "cat"
     assert corrected.features.equals(metriclab.load(folder).features)
     assert "2024-01-08" in out.read_text()
 

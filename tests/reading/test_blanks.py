@@ -45,3 +45,9 @@ def test_a_column_that_is_filled_in_with_the_label_is_not_used():
 def test_the_gaps_of_r_and_mysql_are_blank_labels(read):
     labels = read("x,label\n1.5,cat\n2.5,dog\n3.5,NA\n4.5,\\N\n").labels
     assert list(labels) == ["cat", "dog", None, None]
+
+
+def test_groups_of_a_feature_are_refused_with_the_remedy():
+    data = metriclab.load(visits(AT_RANDOM, patient=PATIENT))
+    with pytest.raises(metriclab.InputError, match="role 'relation'"):
+        metriclab.evaluate(data, groups="patient")

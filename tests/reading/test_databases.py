@@ -250,3 +250,18 @@ def test_two_tables_that_could_be_the_entities_are_asked_about(read):
         read(files)
     assert list(read(files, entities="film").features) == ["film_x", "film_z"]
     assert len(read(files, roles={"film_z": "label"}, bins=2).classes) == 2
+
+
+def test_a_part_of_a_composite_key_leads_on_to_its_own_table(read):
+    with closing(sqlite3.connect(":memory:")) as shops:
+        shops.executescript("""
+            CREATE TABLE region (code TEXT PRIMARY KEY, wealth REAL);
+            CREATE TABLE shop (region TEXT REFERENCES region, no INT, PRIMARY KEY (region, no));
+            CREATE TABLE sale (id INTEGER PRIMARY KEY, region TEXT, no INT, label TEXT,
+                FOREIGN KEY (region, no) REFERENCES shop);
+            INSERT INTO region VALUES ('N', 1.5), ('S', 2.5);
+            INSERT INTO shop VALUES ('N', 1), ('N', 2), ('S', 1);
+            INSERT INTO sale VALUES (1, 'N', 1, 'a'), (2, 'S', 1, 'b'), (3, 'N', 2, 'a');
+        """)
+        data = read({"shops.db": shops.serialize()}, entities="sale")
+    assert data.features["region.wealth"].tolist() == [1.5, 2.5, 1.5]

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 
 import pyarrow.compute as pc
 
@@ -58,9 +59,17 @@ def read_text(file: Opened) -> Table:
         return replace(table, roles=roles, directed=konect[1] == b"asym")
     if file.suffix == ".dat" and re.match(rb"\d+::", content):  # MovieLens
         file = replace(file, content=content.replace(b"::", b"\t"), suffix=".tsv")
-    table = _with_orange_header(_with_neo4j_header(read_delimited(file)))
+    table = _with_orange_header(_with_neo4j_header(_without_guards(read_delimited(file))))
     snap = _SNAP.match(content)
     return replace(table, directed=snap[1] == b"D") if snap else table
+
+
+def _without_guards(table: Table) -> Table:
+    """In the tables that metriclab writes and reads, `csv_bytes` guards text such as @ann."""
+    if not table.named("judgement", "labelasread"):
+        return table
+    bare = partial(pc.replace_substring_regex, pattern=r"^'(\s*[=+\-@])", replacement=r"\1")
+    return replace(table, columns={column: bare(cells) for column, cells in table.columns.items()})
 
 
 def _with_orange_header(table: Table) -> Table:

@@ -169,9 +169,8 @@ def parent_roles(table: Table, key: str, references: References, through_groups:
     roles = {}
     for column in table.columns:
         role = column_role(table, column, references)
-        is_name = (
-            role == "name" or names.NAME.search(column) or column in table.composites.get(key, ())
-        )
+        is_part = column in table.composites.get(key, ()) and column not in references
+        is_name = role == "name" or names.NAME.search(column) or is_part
         is_constant = role != "relation" and len(table.distinct(column)) < min(2, len(table))
         # Across groups, words are summed up by the most frequent, which needs them to be few.
         is_many = len(table.distinct(column)) > _MOST_VALUES_ACROSS_GROUPS
