@@ -191,9 +191,11 @@ class ColumnMaker:
             blocks += context.column_blocks_
         if picks := self._picks if plan.weighted else []:
             values = with_picks(values, self.features.reduced_terms, picks)
-        scaling = self._scaling(plan, values, np.array(blocks + [PICKED] * len(picks)))
-        pipeline = ColumnPipeline(self.features.pipeline.encoder, context, scaling, picks)
-        return Columns(pipeline, scaling.apply(values))
+        unscaled = ColumnPipeline(self.features.pipeline.encoder, context, None, picks)
+        scaling = self._scaling(
+            plan, values, np.array(blocks + [PICKED] * len(picks)), unscaled.names
+        )
+        return Columns(replace(unscaled, scaling=scaling), scaling.apply(values))
 
     @cached_property
     def _order(self) -> Ints:
@@ -208,12 +210,16 @@ class ColumnMaker:
         terms, values = self.features.reduced_terms, self.features.values
         return pick_terms(terms, values, self.codes, self._labelled)
 
-    def _scaling(self, plan: ColumnPlan, values: Floats, blocks: Texts) -> Scaling:
+    def _scaling(
+        self, plan: ColumnPlan, values: Floats, blocks: Texts, names: list[str]
+    ) -> Scaling:
         allowed = np.flatnonzero(np.isin(blocks, [FEATURES, PICKED, *plan.blocks]))
         sample = values[self._order[:FIT_ROWS]]
         if plan.weighted:
             rows, codes = self._labelled, self.codes[self._labelled]
-            return learn_weighting(sample, values[rows], codes, self.classes, allowed, blocks)
+            return learn_weighting(
+                sample, values[rows], codes, self.classes, allowed, blocks, names
+            )
         if self.features.pipeline.encoder.preset == "paper":
             return plain_scaling(values, allowed, len(self.features.names))
         return even_scaling(sample, allowed, blocks)

@@ -32,10 +32,11 @@ def learn_weighting(
     class_names: Sequence[str],
     allowed: Ints,
     blocks: Texts,
+    titles: Sequence[str],
 ) -> Scaling:
     """The most telling of the `allowed` columns, and a score for each class, with a variance of 1
     on average. `sample` holds rows of any kind, and `labelled` those of `codes`, shuffled.
-    `blocks` names each column's block.
+    `blocks` names each column's block, and `titles` the column.
 
     Where the plain features classify held-back labels better, they are the answer. Without two
     classes to tell apart, all columns count alike.
@@ -58,7 +59,8 @@ def learn_weighting(
                 names = [f"class score {number + 1}" for number in range(axes.shape[1])]
     elif len(blocks) > MAX_COLUMNS:
         weights, axes = 0 * weights, _principal_axes(overall, MAX_COLUMNS)
-        names = [f"component {number + 1}" for number in range(MAX_COLUMNS)]
+        heaviest = even.kept[np.abs(axes).argmax(axis=0)]
+        names = [f"mix {number}, led by {titles[c]}" for number, c in enumerate(heaviest, 1)]
 
     kept = np.flatnonzero(weights)
     total = weights**2 @ variances + (overall @ axes).var(axis=0).sum()

@@ -256,4 +256,5 @@ class RelationTransferJob(TransferJob):
         features, unlabelled = self.cache.features(self.preset), np.full(len(self.data), UNKNOWN)
         block = "neighbours" if features.pipeline.encoder.names_ else "degrees"
         make = ColumnMaker(features, self.data.relations, unlabelled, (), 0, self.data.keys)
-        return make(ColumnPlan(() if self.preset == "paper" else (block,)))
+        # Without labels, the weighting only narrows many columns to their principal components.
+        return make(ColumnPlan() if self.preset == "paper" else ColumnPlan((block,), weighted=True))

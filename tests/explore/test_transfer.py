@@ -66,3 +66,8 @@ def test_raw_omega_is_written_short_and_the_clicked_cell_is_marked():
     plot = omega_figure(np.array([[0.97, 0.0123], [0.0123, 0.03]]), "ab", True, marked=(1, 0))
     assert plot["data"][0]["text"].tolist() == [["970", "12"], ["12", "30"]]
     assert (plot["layout"]["shapes"][0]["x0"], plot["layout"]["shapes"][0]["y0"]) == (-0.5, 0.5)
+
+
+def test_relations_as_sources_narrow_a_text_and_still_name_its_words():
+    names = Workspace(metriclab.load_sample("nouns"), transfer=True).job.columns.names
+    assert len(set(names)) == 64 and all("definition: " in name for name in names)
