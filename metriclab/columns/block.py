@@ -43,7 +43,8 @@ class Block:
             if not isinstance(part, Numbers):
                 scales.append(np.full(matrix.shape[1], 0.5**0.5))
             elif isinstance(matrix, np.ndarray) and not by_range:
-                scales.append(matrix.std(axis=0))
+                unit = np.frexp(np.abs(matrix).max(axis=0))[1]  # so that no square overflows
+                scales.append(np.ldexp(np.ldexp(matrix, -unit).std(axis=0), unit))
             else:
                 scales.append(dense(matrix.max(axis=0)) - dense(matrix.min(axis=0)))
         names = [name for part in terms for name in part.names]

@@ -58,6 +58,10 @@ class ColumnPipeline:
         return self.scaling.names(names) if self.scaling else names
 
     @property
+    def has_context(self) -> bool:
+        return bool(self.context and self.context.names_)
+
+    @property
     def uses_labels(self) -> bool:
         """Whether some of the columns come from the neighbours' labels."""
         if self.context is None or self.scaling is None:
@@ -77,7 +81,7 @@ class ColumnPipeline:
 
     def transform_alone(self, features: pd.DataFrame) -> Floats:
         """For rows without links, in a pipeline that has no context."""
-        if self.context and self.context.names_:
+        if self.has_context:
             raise InputError("This model places rows by their links. Fit it again to ask by words.")
         return self._finish(_encoded(self.encoder, features), features)
 
@@ -120,7 +124,7 @@ class Columns:
 
     pipeline: ColumnPipeline
     values: Floats
-    table: pd.DataFrame | None = None  # the features, if these are the encoder's columns
+    table: pd.DataFrame | None = None  # the features, if these columns come from them alone
 
     @classmethod
     def encode(cls, features: pd.DataFrame, preset: str) -> "Columns":
@@ -153,7 +157,7 @@ class Columns:
         width, spread = len(self.names), self.covariance.trace() ** 0.5 or 1
         scaling = self.pipeline.scaling or plain_scaling(self.values, np.arange(width), width)
         scaling = scaling.times(1 / spread)
-        return Columns(replace(self.pipeline, scaling=scaling), self.values / spread)
+        return Columns(replace(self.pipeline, scaling=scaling), self.values / spread, self.table)
 
 
 class ColumnMaker:

@@ -120,7 +120,7 @@ class Categories:
             column = _as_text(table.column(name)).cat
             found = pd.Index(kept).get_indexer(column.categories)
             if np.sum(found >= 0) < min(len(kept), len(found)):  # a later file may spell them anew
-                found = united_names(kept, column.categories)[1]
+                found = united_names(kept, _cased_like(kept, column.categories))[1]
             found = np.append(np.where(found < len(kept), found, -1), -1)
             places[:, number] = np.where(found < 0, -1, found + width)[column.codes]
             width += len(kept)
@@ -131,6 +131,14 @@ class Categories:
 
 
 Terms = Numbers | Counts | Words | Categories
+
+
+def _cased_like(known: list[str], values: pd.Index) -> list[str]:
+    """m for M, unless the letter case told two values apart, then or now."""
+    by_letters = {value.casefold(): value for value in known}
+    if len(by_letters) < len(known) or values.str.casefold().has_duplicates:
+        return list(values)
+    return [by_letters.get(value.casefold(), value) for value in values]
 
 
 def is_free_text(column: pd.Series) -> bool:
@@ -196,5 +204,6 @@ def _knee(values: Floats) -> float:
 
 
 def _skew(values: Floats) -> float:
+    values = values / np.abs(values).max()  # so that no square overflows
     scores = (values - values.mean()) / values.std()
     return abs(float(np.mean(scores * scores * scores)))

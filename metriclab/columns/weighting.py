@@ -21,6 +21,7 @@ NEGLIGIBLE = 0.02  # of the heaviest column's variance
 CHECK_FOLDS = 5
 CHECK_ROWS = 1500
 ENOUGH_CHECKED = 600
+NEARLY_NEVER = 0.1
 
 Mix = tuple[Floats, Floats]  # a weight for each column, and (columns, scores) coefficients
 
@@ -99,7 +100,7 @@ def _features_do_better(Z: Floats, classes: Ints, blocks: Texts, variances: Floa
     features = Z[:, blocks == FEATURES]
     _, firsts, places = np.unique(classes, return_index=True, return_inverse=True)
     rows = np.argsort(firsts[places], kind="stable")  # dealt out class by class
-    lead = disputed = checked = 0
+    lead = disputed = checked = missed = 0
     for fold in range(CHECK_FOLDS if features.size else 0):
         hidden = rows[fold::CHECK_FOLDS]
         shown = np.setdiff1d(rows, hidden)
@@ -116,9 +117,11 @@ def _features_do_better(Z: Floats, classes: Ints, blocks: Texts, variances: Floa
         )
         lead += int(plain.sum() - learned.sum())
         disputed, checked = disputed + np.sum(plain != learned), checked + len(hidden)
+        missed += int(np.sum(~plain))
         if lead**2 > 6 * disputed or checked >= ENOUGH_CHECKED:
             break
-    return lead > 0
+    # Features that are nearly always right leave nothing to gain, so they also win a tie.
+    return lead > 0 or (lead == 0 and missed < NEARLY_NEVER * checked)
 
 
 def _principal_axes(Z: Floats, count: int) -> Floats:

@@ -87,9 +87,9 @@ class Links:
     def among(self, entities: Ints) -> "Links":
         return Links(self.matrix[entities][:, entities].sorted_indices(), self.directed)
 
-    def reaches(self, marked: Bools) -> Bools:
-        """Which entities have a marked neighbour, in either direction."""
-        return self.matrix @ marked + marked @ self.matrix > 0
+    def reached(self, marked: Bools) -> Floats:
+        """For each entity, the weight of its marked neighbours in either direction."""
+        return self.matrix @ marked + marked @ self.matrix
 
     def cut(self, sides: Ints) -> "Links":
         """Without the links between entities on different sides."""
@@ -173,8 +173,8 @@ class Memberships:
     def among(self, entities: Ints) -> "Memberships":
         return Memberships(self.matrix[entities], self.group_names)
 
-    def reaches(self, marked: Bools) -> Bools:
-        return self.sum_neighbours(marked.astype(float)) > 0.5
+    def reached(self, marked: Bools) -> Floats:
+        return self.sum_neighbours(marked.astype(float))
 
     def cut(self, sides: Ints) -> "Memberships":
         """A group with members on several sides becomes a group for each."""

@@ -26,6 +26,7 @@ from metriclab.model.lack import NO_LABELS, NO_LINKS, NOTHING
 from metriclab.model.model import Model
 from metriclab.model.places import kept
 from metriclab.model.predictions import Answers, prediction_table
+from metriclab.model.prior import Prior
 from metriclab.model.recipe import Recipe
 from metriclab.model.training import train
 from metriclab.neighbours.calibration import Calibration
@@ -56,9 +57,8 @@ class Fitting:
         for case, check in zip(cases, self._checks(cases), strict=True):
             embedding = self._trained(case)
             ballot, kind = embedding.classify(case.wanted), embedding.model.target or str(case.lack)
-            parts.append(
-                Answers(kind, case.wanted, ballot, case.classes, embedding.k, check.of_rows)
-            )
+            answers = Answers(kind, case.wanted, ballot, case.classes, embedding.k, check.of_rows)
+            parts += _with_vote(embedding).with_prior(answers, self.job.data)
         return prediction_table(self.job.data, parts)
 
     @single_blas_thread()
@@ -234,7 +234,9 @@ def _exemplars(embedding: Embedding, budget: int, main: Embedding | None = None)
 
 def _with_vote(embedding: Embedding) -> Model:
     n_labels = len(embedding.evidence.training_rows)
-    return replace(embedding.model, k=embedding.k if n_labels else None, n_labels=n_labels)
+    prior = None if embedding.model.pipeline.has_context else Prior.of(embedding.evidence)
+    k = embedding.k if n_labels else None
+    return replace(embedding.model, k=k, n_labels=n_labels, prior=prior)
 
 
 def _with_check(

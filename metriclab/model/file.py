@@ -26,12 +26,13 @@ from metriclab.learners.registry import METHODS
 from metriclab.model.exemplars import Exemplars
 from metriclab.model.lack import GapCounts, Lack
 from metriclab.model.model import Model
+from metriclab.model.prior import Prior
 from metriclab.model.recipe import Recipe
 from metriclab.neighbours.calibration import Calibration
 
 VERSION = 2
 MAX_BYTES = 2**30
-_FIELDS = ("lack", "classes", "k", "n_labels", "calibration", "exemplars", "usual_gaps")
+_FIELDS = ("lack", "classes", "k", "n_labels", "calibration", "exemplars", "prior", "usual_gaps")
 
 
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:
@@ -147,7 +148,7 @@ def _from_state(encoder: ColumnEncoder, header: dict[str, Any], arrays: Arrays) 
     if "omega" in arrays:
         learner.omega_, learner.tasks_ = arrays["omega"], header["tasks"]
     pipeline = ColumnPipeline.from_state(encoder, header, arrays, settings["seed"])
-    kinds = Lack, Calibration, Exemplars, GapCounts
+    kinds = Lack, Calibration, Exemplars, Prior, GapCounts
     fields = {name: unpack(header[name], arrays, kinds) for name in _FIELDS if name in header}
     model = Model(recipe.but(**settings), pipeline, learner, settings["target"], **fields)
     lack = replace(model.lack, relations=tuple(model.lack.relations))

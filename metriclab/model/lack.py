@@ -1,7 +1,8 @@
 """What the rows to be predicted lack that the training rows had.
 
-A metric that leans on the neighbours' classes is lost on a row with no labelled neighbour. Such
-rows are placed by a model that was trained without the context that they lack.
+A metric that leans on the neighbours' classes is lost on a row with no labelled neighbour, and
+misled on one with far fewer than usual: the few at the edge of a new group are not typical of it.
+Such rows are placed by a model that was trained without the context that they lack.
 """
 
 from collections.abc import Mapping
@@ -24,17 +25,17 @@ ODDS = 3  # how many times as often a gap must occur to count
 class Lack:
     """The empty lack is that of rows like the training rows."""
 
-    relations: tuple[str, ...] = ()  # in which they have no labelled neighbour
-    labels: bool = False  # they have no labelled neighbour at all
+    relations: tuple[str, ...] = ()  # in which they lack labelled neighbours
+    labels: bool = False  # they lack them in every relation
     links: bool = False  # they have no links to speak of
 
     def __str__(self) -> str:
         if self.links:
             return "rows without links"
         if self.labels:
-            return "rows without a labelled neighbour"
+            return "rows with few or no labelled neighbours"
         if self.relations:
-            return f"rows without a labelled neighbour in {listing(list(self.relations))}"
+            return f"rows with few or no labelled neighbours in {listing(list(self.relations))}"
         return "rows like the labelled ones"
 
     @property
@@ -57,8 +58,8 @@ NOTHING, NO_LABELS, NO_LINKS = Lack(), Lack(labels=True), Lack(labels=True, link
 
 @dataclass(frozen=True, eq=False)
 class Gaps:
-    """For each relation, and last for all together: which rows have no link, and which have no
-    labelled neighbour."""
+    """For each relation, and last for all together: which rows have no link, and which have
+    under a third of the labelled neighbours that their links would lead one to expect."""
 
     names: list[str]
     flags: Bools  # (2, relations + 1, rows)
@@ -66,10 +67,12 @@ class Gaps:
     @classmethod
     def of(cls, relations: Mapping[str, Relation], codes: Ints) -> "Gaps":
         flags = np.ones((2, len(relations) + 1, len(codes)), dtype=bool)
-        for kind, marked in enumerate((np.ones(len(codes), dtype=bool), codes != UNKNOWN)):
-            for place, relation in enumerate(relations.values()):
-                flags[kind, place] = ~relation.reaches(marked)
-            flags[kind, -1] = flags[kind, :-1].all(axis=0)
+        is_labelled = codes != UNKNOWN
+        for place, relation in enumerate(relations.values()):
+            linked = relation.reached(np.ones(len(codes), dtype=bool))
+            few = is_labelled.mean() / ODDS * linked
+            flags[:, place] = linked == 0, relation.reached(is_labelled) <= few
+        flags[:, -1] = flags[:, :-1].all(axis=1)
         return cls(list(relations), flags)
 
     def among(self, rows: Ints) -> "GapCounts":

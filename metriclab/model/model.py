@@ -22,6 +22,7 @@ from metriclab.model.exemplars import Exemplars
 from metriclab.model.lack import NOTHING, GapCounts, Gaps, Lack
 from metriclab.model.places import kept
 from metriclab.model.predictions import Answers, prediction_table
+from metriclab.model.prior import Prior
 from metriclab.model.recipe import Recipe
 from metriclab.model.similar import nearest_rows, phrase_features, similar_table
 from metriclab.neighbours.calibration import Calibration
@@ -66,6 +67,7 @@ class Model(Summarised):
     n_labels: int = 0
     calibration: Calibration = field(default_factory=Calibration)
     exemplars: Exemplars | None = None
+    prior: Prior | None = None  # only without context, which would tell of an empty row
     usual_gaps: GapCounts | None = None  # among the training rows
     substitutes: tuple["Model", ...] = ()  # for rows that lack context, and for other tasks
     reading: Mapping[str, Any] = field(default_factory=dict)
@@ -154,7 +156,11 @@ class Model(Summarised):
         blanks = rows[data.codes[rows] == UNKNOWN]
         whole = self.complete
         kinds = whole._tasks(data, blanks) if self.target else whole._models_for(data, blanks)
-        parts = [model._answer(data, own, k) for model, own in kinds]
+        parts = [
+            part
+            for model, own in kinds
+            for part in model.with_prior(model._answer(data, own, k), data)
+        ]
         return prediction_table(data, parts).reset_index(drop=True)
 
     @single_blas_thread()
@@ -187,6 +193,9 @@ class Model(Summarised):
         points = kept(model, data, "points", lambda: model._points(whole))
         found = nearest_rows(points, model.embed(model.pipeline.transform_alone(features))[0], k)
         return similar_table(data, encoder, found, features).reset_index(drop=True)
+
+    def with_prior(self, answers: Answers, data: Dataset) -> list[Answers]:
+        return self.prior.beside(answers, data.features) if self.prior else [answers]
 
     def _gaps(self, data: Dataset) -> Gaps | None:
         if not (self.usual_gaps and isinstance(data, RelationalData)):

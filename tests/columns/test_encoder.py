@@ -118,3 +118,17 @@ def test_bad_input_is_named():
         ColumnEncoder("best").fit(np.eye(3))
     with pytest.raises(InputError, match="Two columns"):
         ColumnEncoder().fit(pd.DataFrame(np.eye(2), columns=["a", "a"]))
+
+
+@pytest.mark.parametrize("unit", [1e-200, 1e200])
+def test_the_unit_of_a_column_makes_no_difference(unit):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(50, 2)), columns=["a", "b"])
+    scaled = ColumnEncoder().fit_transform(table * [unit, 1])
+    np.testing.assert_allclose(scaled, ColumnEncoder().fit_transform(table))
+
+
+@pytest.mark.parametrize(("known", "is_one"), [(["M", "F"], True), (["M", "F", "f"], False)])
+def test_a_later_code_may_differ_in_case_unless_case_has_meaning(known, is_one):
+    encoder = ColumnEncoder().fit(pd.DataFrame({"sex": known * 9}))
+    old, new = (encoder.transform(pd.DataFrame({"sex": [code]})) for code in "Mm")
+    assert (old == new).all() == is_one

@@ -10,6 +10,7 @@ import metriclab
 from metriclab.columns.pipeline import ColumnPipeline
 from metriclab.columns.regression import regress
 from metriclab.columns.weighting import MAX_COLUMNS
+from tests.rows import blank
 
 
 def table(X, labels, links=None):
@@ -117,3 +118,12 @@ def test_diffusion_by_hand():
     found = metriclab.RelationalContext(["diffusion"]).fit_transform(X, None, {"next": path})
     expected = smoothed / np.linalg.norm(smoothed, axis=1, keepdims=True)
     np.testing.assert_allclose(found, expected, atol=1e-5)
+
+
+def test_features_that_few_labels_never_fault_are_not_mixed_with_context():
+    rng, labels = np.random.default_rng(0), np.arange(200) % 2
+    data = table(rng.normal(labels, 0.01)[:, None], labels, rng.integers(200, size=(600, 2)))
+    model = metriclab.fit(
+        blank(data, slice(12, None)), tune=False, blocks=("degrees", "neighbours")
+    )
+    assert model.column_names == ["x0"]

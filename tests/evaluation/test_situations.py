@@ -95,8 +95,8 @@ def test_each_situation_hides_what_it_says(tracks):
     ):
         evidence, rows = job.but(**settings).evidence(0), job.but(**settings).held_out[0]
         artist = evidence.relations["artist"]
-        assert artist.reaches(np.ones(len(tracks), bool))[rows].any() == is_linked
-        assert artist.reaches(evidence.codes >= 0)[rows].any() == sees_labels
+        assert artist.reached(np.ones(len(tracks), bool))[rows].any() == is_linked
+        assert artist.reached(evidence.codes >= 0)[rows].any() == sees_labels
 
 
 def test_a_users_own_split_is_followed(countries, planted):
@@ -155,3 +155,29 @@ def test_the_majority_class_scores_its_share_of_the_data(countries):
     [result] = metriclab.evaluate(countries, "euclidean")
     share = np.bincount(countries.codes).max() / len(countries)
     assert result.majority == pytest.approx(share, abs=0.015)
+
+
+def test_one_odd_label_does_not_speak_for_a_blank_group():
+    """Each club is of one class, and has one member of the other."""
+    rng, rows = np.random.default_rng(0), np.arange(1500)
+    club, is_odd = rows // 25, rows % 25 == 0
+    labels = (club + is_odd) % 2
+    entities = pd.DataFrame({"id": rows, "x": labels + rng.normal(0, 0.5, 1500), "label": labels})
+    truth = metriclab.load(
+        {"entities": entities, "memberships": pd.DataFrame({"id": rows, "group": club})}
+    )
+    table = metriclab.predict(blank(truth, (club % 5 == 0) & ~is_odd), tune=False)
+    assert share_right(table, truth) > 0.75
+    assert table.attrs["accuracy"] == pytest.approx(share_right(table, truth), abs=0.1)
+
+
+def test_a_row_with_no_value_gets_the_largest_class_and_its_share(tmp_path):
+    rng, labels = np.random.default_rng(0), np.tile([0, 0, 0, 1, 2, 2], 100)
+    points = labels[:, None] + rng.normal(0, 0.1, (600, 2))  # the smallest class is in the middle
+    points[570:] = np.nan
+    data = blank(truth := table_of(points, labels), slice(540, None))
+    metriclab.save_model(metriclab.fit(data, tune=False), tmp_path / "model.npz")
+    model = metriclab.load_model(tmp_path / "model.npz")
+    for table in (metriclab.predict(data, tune=False), model.predict(data)):
+        assert set(table["label"][30:]) == {"0"} and set(table["confidence"][30:]) == {0.5}
+        assert table.attrs["accuracy"] == pytest.approx(share_right(table, truth), abs=0.02)
