@@ -93,6 +93,11 @@ def through_page(path: Path) -> Times:
             pick(name)
             visitor.chart("after").get_by_text(f"{name} axis 1").wait_for()
 
+        def tune() -> None:
+            visitor.click("Tune")  # it goes on in the background, after the page has settled
+            page.get_by_text("Nested score").wait_for()
+            visitor.settle()
+
         def insist(open_view: Callable[[], None]) -> None:
             open_view()
             if page.get_by_text("Run anyway").count():
@@ -103,7 +108,7 @@ def through_page(path: Path) -> Times:
         times["The slowest other tab"] = max(once(partial(visitor.click, t, "tab")) for t in TABS)
         times |= {name: once(partial(project, name)) for name in ("t-SNE", "UMAP")}
         pick("PCA")
-        times["Tune and score"] = once(partial(visitor.click, "Tune"))
+        times["Tune and score"] = once(tune)
         times["Transfer from relations"] = once(partial(visitor.click, "Transfer", "link"))
         times["Compare every method"] = once(
             partial(insist, partial(visitor.click, "Compare", "link"))

@@ -15,8 +15,8 @@ from metriclab.ui.widgets.transfer_controls import transfer_controls
 
 VIEWS = {
     "Scores": ("Which method should I use to {}?", Comparison.show_scores),
-    "Before and after": ("Which of two methods does more to {}?", Comparison.show_pair),
-    "Learning curve": ("How many labels does each method need?", show_curve),
+    "Before and after": ("Which of two methods is the better way to {}?", Comparison.show_pair),
+    "Learning curve": ("Which method is best with few labels, and with many?", show_curve),
     "Sweep": ("How much does one setting matter?", show_sweep),
     "Heat map": ("How do two settings act together?", show_grid),
 }

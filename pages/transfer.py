@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from metriclab.errors import InputError
 from metriclab.explore.answers import transfer_answer, transfer_question
 from metriclab.explore.examples import FIRST_TASKS, TRANSFER
 from metriclab.explore.figures.images import image_shape
@@ -21,6 +22,11 @@ with page("transfer", TRANSFER) as state:
     heading = Heading(state, "Borrow a distance from other tasks", TRANSFER)
     with st.sidebar:
         workspace = choose_data(state, fallback=FIRST_TASKS).for_transfer()
+        if not getattr(workspace.job, "candidates", None):
+            raise InputError(
+                "This data has no other task and no relation to borrow from. Choose a sample in "
+                "the sidebar, or give a column the role of task on the Data page."
+            )
         method = state.choice(
             st.segmented_control,
             "method",
@@ -44,7 +50,11 @@ with page("transfer", TRANSFER) as state:
 
     sliders.on_drag(preview)
     overview.show_numbers()
-    heading.answer(transfer_answer(overview.results))
+    heading.answer(
+        transfer_answer(overview.results)
+        if experiment.settings["sources"]
+        else "No source is chosen, so there is nothing to borrow. Choose some in the sidebar."
+    )
     omega.show_worth()
 
     tabs = {OMEGA_TAB: omega.show_omega}

@@ -7,12 +7,19 @@ from metriclab.evaluation.job import Job
 from metriclab.evaluation.results import LinkResult, Result, contenders
 from metriclab.explore.experiment import Experiment
 
-Verdict = Literal["better", "worse", "unclear"]
+Verdict = Literal["better", "worse", "unclear", "same"]
 
-OPENINGS = {"better": "**Yes.**", "worse": "**No, it does harm.**", "unclear": "**Not clearly.**"}
+OPENINGS = {
+    "better": "**Yes.**",
+    "worse": "**No, it does harm.**",
+    "unclear": "**Not clearly.**",
+    "same": "**No, it changes nothing.**",
+}
 
 
 def verdict(result: Result, baseline: Result) -> Verdict:
+    if (result.accuracies == baseline.accuracies).all():
+        return "same"
     gain, margin = result.gain_over(baseline)
     return "unclear" if abs(gain) <= margin else "better" if gain > 0 else "worse"
 
@@ -20,9 +27,13 @@ def verdict(result: Result, baseline: Result) -> Verdict:
 def relational_steps(after: Experiment) -> list[Experiment]:
     """Features, context and metric. Context is a step only where it can add a column."""
     steps = [after.using("euclidean", "Features"), after.using("mrml", "Learned metric")]
-    if after.recipe.plan.blocks and getattr(after.job, "relations", None):
+    if has_context(after):
         steps.insert(1, after.using("context", "Plus context"))
     return steps
+
+
+def has_context(experiment: Experiment) -> bool:
+    return bool(getattr(experiment.job, "relations", None) and experiment.recipe.plan.blocks)
 
 
 def situation(job: Job) -> str:
@@ -48,8 +59,8 @@ def relational_answer(steps: Sequence[Result]) -> str:
     if any(step.error for step in steps):
         return "There is no answer at these settings, since a step failed."
     features, base, learned = steps[0], steps[-2], steps[-1]
-    judged, has_context = verdict(learned, base), base.accuracy != features.accuracy
-    rival = "with context alone" if has_context else "for the plain features"
+    judged, context_counts = verdict(learned, base), base.accuracy != features.accuracy
+    rival = "with context alone" if context_counts else "for the plain features"
     lead = f"It gets {_share(learned, base)} right"
     if isinstance(learned, LinkResult):
         lead = f"Its AUC is {_share(learned, base)}"
@@ -59,7 +70,7 @@ def relational_answer(steps: Sequence[Result]) -> str:
         return f"{words} Counting common neighbours gives {learned.common_neighbours.auc:.0%}."
     if learned.accuracy < learned.majority:
         return f"{words} Always naming the largest class gets more: {learned.majority:.0%}."
-    if has_context:
+    if context_counts:
         words += f" The plain features get {features.accuracy:.0%}."
     return words
 
@@ -75,12 +86,13 @@ def transfer_answer(steps: Sequence[Result]) -> str:
         return "There is no answer at these settings, since a step failed."
     alone, helped = max(steps[:2], key=lambda step: step.accuracy), steps[2]
     judged = verdict(helped, alone)
+    rival = "from its own labels" if alone is steps[1] else "with no learning at all"
     words = (
         f"{OPENINGS[judged]} With them it gets {_share(helped, alone)} right, against "
-        f"{_share(alone, helped)} on its own{', which is within noise' * (judged == 'unclear')}."
+        f"{_share(alone, helped)} {rival}{', which is within noise' * (judged == 'unclear')}."
     )
     for last in steps[3:]:
-        if verdict(last, helped) != "unclear":
+        if verdict(last, helped) in ("better", "worse"):
             words += f" With its unlabelled rows too, it gets {_share(last, helped)}."
     return words
 
@@ -90,29 +102,41 @@ def pair_answer(results: Mapping[str, Result]) -> str:
     if len(results) < 2 or any(result.error for result in results.values()):
         return "Choose two methods that can both be scored."
     (first, before), (second, after) = results.items()
-    standing = {"better": "beats", "worse": "is behind", "unclear": "is within noise of"}
+    standing = {"better": "beats", "worse": "is behind", "same": "equals"}
+    words = standing.get(verdict(after, before), "is within noise of")
     scores = f"{_share(after, before)} against {_share(before, after)}"
-    return f"**{second}** {standing[verdict(after, before)]} {first}: {scores}."
+    return f"**{second}** {words} {first}: {scores}."
 
 
 def advice(results: Mapping[str, Result], n_baselines: int) -> str:
     """Which method to use. The results are by title, and those that learn nothing come first. A
     learner is advised only if it beats the best of those beyond noise."""
     titles = {id(result): title for title, result in results.items()}
-    ordered = list(results.values())
-    base = max(ordered[:n_baselines], key=lambda result: result.accuracy)
-    winners = [result for result in ordered[n_baselines:] if verdict(result, base) == "better"]
+    base, winners = _winners(list(results.values()), n_baselines)
     if not winners:
         words = f"**{titles[id(base)]}**, with {base.accuracy:.0%}."
-        tried = len(ordered) > n_baselines
+        tried = len(results) > n_baselines
         return words + " No learned metric beats it beyond noise." * tried
-    best, *close = contenders(winners)
+    best, *close = winners
     words = (
         f"**{titles[id(best)]}**, with {_share(best, base)} against {_share(base, best)} for "
         f"{titles[id(base)]}."
     )
     rivals = ", ".join(titles[id(result)] for result in close)
     return words + f" About as good: {rivals}." * bool(close)
+
+
+def leader(results: Sequence[Result], n_baselines: int) -> Result:
+    """The one that `advice` names."""
+    base, winners = _winners(results, n_baselines)
+    return winners[0] if winners else base
+
+
+def _winners(results: Sequence[Result], n_baselines: int) -> tuple[Result, list[Result]]:
+    """The best that learns nothing, and the leading learners of those that beat it."""
+    base = max(results[:n_baselines], key=lambda result: 0 if result.error else result.accuracy)
+    better = [r for r in results[n_baselines:] if not r.error and verdict(r, base) == "better"]
+    return base, contenders(better) if better else []
 
 
 def _share(result: Result, other: Result) -> str:

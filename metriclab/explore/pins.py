@@ -1,9 +1,10 @@
 """Keeping one setting of the metric, to compare others with."""
 
-from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
+from metriclab.errors import InputError
 from metriclab.explore.experiment import Experiment
 from metriclab.explore.workspace import Workspace
 
@@ -11,15 +12,27 @@ PINNED = "Pinned"
 _SCORING = ("seed", "k", "n_labels", "holdout", "groups", "judgements")
 
 
-def pinned_beside(pinned: Experiment, present: Experiment) -> Experiment:
-    """On the present splits, labels and k, or the two could not be compared."""
+def pin_of(experiment: Experiment) -> dict[str, Any]:
+    """Its method and settings. They hold no data, so they can be kept and saved."""
+    settings = experiment.settings | {"method": experiment.recipe.method.name}
+    return {name: value for name, value in settings.items() if name != "judgements"}
+
+
+def pinned_beside(pin: dict[str, Any] | None, present: Experiment) -> Experiment | None:
+    """On the present splits, labels and k, or the two could not be compared. None if the pin is of
+    another target, or names a relation or a method that is not there."""
+    if not pin or pin.get("target") != present.settings.get("target"):
+        return None
     same = {name: value for name, value in present.settings.items() if name in _SCORING}
-    beside = pinned.but(**same)
+    try:
+        beside = Experiment.of(present.job, title=PINNED, **pin | same)
+    except InputError:
+        return None
     if present.job.is_scored:
         rows, wanted = (np.hstack(side.job.held_out) for side in (beside, present))
         if present.job.ranks_links or not np.array_equal(rows, wanted):
             beside = beside.but(**present.job.settings)
-    return replace(beside, title=PINNED)
+    return beside
 
 
 def described(experiment: Experiment, workspace: Workspace) -> str:

@@ -16,6 +16,7 @@ from metriclab.model.folds import stratified_order
 
 MAX_POINTS = 5000
 MAX_LINKS = 1500
+MAX_STARRED = 200  # more would bury the other points
 BY_CLASS, BY_VERDICT, BY_CHANGE = "class", "right or wrong", "neighbourhood change"
 
 
@@ -96,10 +97,10 @@ class PlottedRows:
     def marks(
         self, groups: list[Group], embedding: Embedding, selected: Ints, links: Ints
     ) -> Marks:
-        """Of held-out and training rows, the fewer stand out, and are drawn last."""
+        """Training rows stand out if they are few, and else held-out ones. Those are drawn last."""
         places = self.places(selected)
         held, taught = self.held_out(embedding), embedding.evidence.codes[self.rows] != UNKNOWN
-        are_few = taught.sum() < held.sum()
+        are_few = taught.sum() < min(held.sum(), MAX_STARRED)
         hollow, starred = held & ~are_few, taught & are_few
         last = hollow | starred
         groups = [

@@ -22,5 +22,5 @@ def transfer_steps(after: Experiment) -> list[Experiment]:
     return [
         *steps,
         labels_only.using("tml", "TML, labels only" if title == "TML" else title),
-        after.using("tml", "TML + unlabelled rows"),
+        after.using("tml", "TML + unlabelled"),
     ]

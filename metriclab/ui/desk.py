@@ -22,6 +22,7 @@ class Desk:
     upload: Any = None  # the files and their corrections
     workspace: Workspace | None = None  # of the upload, or of an analysis that was opened
     judgements: dict[Hashable, Judgements] = field(default_factory=dict)
+    pins: dict[Hashable, dict[str, Any] | None] = field(default_factory=dict)  # of settings
 
     def judged(self, workspace: Workspace) -> Judgements:
         return self.judgements.get(_key(workspace), ())
@@ -29,6 +30,12 @@ class Desk:
     def keeper(self, workspace: Workspace) -> Callable[[Judgements], None]:
         """It stores this data's judgements. It does not hold the data, so a widget may keep it."""
         return partial(self.judgements.__setitem__, _key(workspace))
+
+    def pinned(self, page: str, workspace: Workspace) -> dict[str, Any] | None:
+        return self.pins.get((page, _key(workspace)))
+
+    def pinner(self, page: str, workspace: Workspace) -> Callable[[dict[str, Any] | None], None]:
+        return partial(self.pins.__setitem__, (page, _key(workspace)))
 
     def has_seen(self, workspace: Workspace) -> bool:
         return _key(workspace) in self.judgements

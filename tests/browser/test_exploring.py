@@ -42,7 +42,7 @@ def test_selection_is_linked_and_survives_a_slider(visit):
 
     page.get_by_role("textbox", name="Find by name").fill("germany")
     page.keyboard.press("Enter")
-    expect(page.get_by_text("After: europe_central_asia wins")).to_be_visible()
+    expect(page.get_by_text("After: class europe_central_asia wins")).to_be_visible()
 
     visitor.chart("after").hover()
     visitor.chart("after").locator("[data-title='Lasso Select']").click()

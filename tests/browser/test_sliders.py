@@ -27,6 +27,10 @@ def test_the_first_screen_makes_its_point_and_is_local(visit, server):
         expect(visitor.chart("after")).not_to_have_css("min-height", "375px")
         visitor.settle()
         assert 300 < areas[1].bounding_box()["width"] < size["width"]
+    expect(visitor.page.get_by_test_id("stSidebar")).to_have_attribute("data-collapsed", "true")
+    visitor.page.get_by_test_id("stExpandSidebarButton").click()
+    sheet = visitor.page.get_by_test_id("stSidebar").bounding_box()
+    assert sheet["y"] > areas[1].bounding_box()["height"] + 100  # a plot fits above the sliders
     visitor.page.set_viewport_size({"width": 1366, "height": 768})
 
     visitor.click("A failure", "link")
@@ -120,3 +124,5 @@ def test_tune_moves_the_controls_and_settings_add_no_history(visit):
     assert visitor.slider("lambda").get_attribute("aria-valuetext") in ("20", "1,000")
     expect(visitor.page).not_to_have_url(re.compile("lam=0.001"))
     assert visitor.page.evaluate("history.length") == length
+    visitor.page.evaluate("history.back()")
+    expect(visitor.page).to_have_url("about:blank")

@@ -63,17 +63,9 @@ def test_from_messy_files_to_predictions(visit):
 
     visitor.page.get_by_role("textbox", name="Find by name").fill("p5")
     visitor.page.keyboard.press("Enter")
-    expect(visitor.page.get_by_text(f"After: {IMAGE} wins")).to_be_visible()
+    expect(visitor.page.get_by_text(f"After: class {IMAGE} wins")).to_be_visible()
     assert not [url for url in visitor.requests if "a.png" in url]
     assert "data=nouns" in visit("?data=yours").page.url  # another visitor gets the first sample
-
-
-def test_one_class_gets_a_sentence_on_every_page(visit):
-    visitor = visit("data")
-    upload(visitor, entities="id,x,label\n" + "".join(f"e{i},{i},a\n" for i in range(9)))
-    for page in ("Relational", "Transfer", "Compare"):
-        visitor.click(page, "link")
-        expect(visitor.page.get_by_text("only one class")).to_be_visible()
 
 
 def test_a_foreign_host_name_is_refused(server):

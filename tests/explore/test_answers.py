@@ -1,7 +1,7 @@
 import numpy as np
 
 from metriclab.evaluation.results import Result, SplitScore
-from metriclab.explore.answers import advice, relational_answer, transfer_answer
+from metriclab.explore.answers import advice, leader, relational_answer, transfer_answer
 from metriclab.explore.score_table import score_table
 
 
@@ -36,13 +36,19 @@ def test_a_gain_below_the_majority_class_is_told_so():
 def test_sources_take_no_credit_for_the_targets_own_labels_or_unlabelled_rows():
     assert transfer_answer([HIGH, LOW, NOISY]).startswith("**Not clearly.**")
     words = transfer_answer([LOW, LOW, LOW, HIGH])
-    assert words.startswith("**Not clearly.**") and words.endswith("rows too, it gets 82%.")
+    assert words.startswith("**No, it changes nothing") and words.endswith("too, it gets 82%.")
+
+
+def test_the_answer_names_the_step_that_the_sources_are_held_against():
+    assert "82% with no learning at all" in transfer_answer([HIGH, LOW, NOISY])
+    assert "82% from its own labels" in transfer_answer([LOW, HIGH, NOISY])
 
 
 def test_only_a_learner_that_is_clear_of_plain_distance_is_advised():
     results = {"Euclidean": LOW, "LFDA": result(99, 55, 96), "TML": HIGH}
     assert advice(results, 1).startswith("**TML**") and "LFDA" not in advice(results, 1)
     assert advice({"Euclidean": HIGH, "LFDA": NOISY}, 1).startswith("**Euclidean**")
+    assert leader([HIGH, NOISY, Result("failed", error="no")], 1) is HIGH
 
 
 def test_the_table_sorts_as_numbers():

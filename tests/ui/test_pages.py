@@ -77,6 +77,18 @@ def test_context_gets_no_credit_without_relations(open_page, teaching):
     assert list(page.scores) == ["Features", "Learned metric", "Majority class"]
 
 
+def test_data_without_relations_is_offered_no_context_alpha_or_transfer(open_page, teaching):
+    page = open_page("compare", replace(teaching, relations={}), methods="lfda")
+    assert page.app.dataframe[0].value["Method"].tolist() == ["Euclidean", "LFDA"]
+    assert "alpha" not in page.app.query_params and "lam" in page.app.query_params
+    assert "no relation to borrow from" in page.go("transfer").app.warning[0].value
+
+
+def test_two_methods_are_compared_on_the_same_columns_at_first(open_page):
+    page = open_page("compare", data="three_relations", view="Before and after")
+    assert list(page.scores)[:2] == ["Euclidean + context", "MRML"]
+
+
 def test_a_links_values_are_used_or_refused_aloud(open_page):
     page = open_page("relational", data="three_relations", seed="123", k="50", alpha="0.33")
     assert [page.link(name) for name in ("seed", "k", "alpha")] == ["123", "50", "0.33"]
@@ -111,6 +123,8 @@ def test_each_example_makes_its_point(open_page, name, example, opening):
 def test_a_pin_is_named_is_the_yardstick_only_while_shown_and_can_be_removed(open_page):
     page = open_page("relational", data="three_relations", alpha="0.5").press("Pin")
     assert "α (alpha) = 0.5" in page.text and page.scores["Pinned"] == page.scores["Learned metric"]
+    page.run(pages={}, link_read=False)  # a reload keeps only the address and the desk
+    assert "Pinned" in page.scores and not page.app.warning
     page.app.button_group(key="relational_before").set_value("Features")
     assert "Pinned" not in page.run().scores
     assert page.press("Unpin").app.button_group(key="relational_before").options == [
@@ -159,3 +173,5 @@ def test_too_few_labels_to_score_can_still_be_plotted_and_added_to(open_page, te
     page = open_page("relational", replace(teaching, codes=codes), n_constraints="50")
     assert page.answer.startswith("There is no score") and not page.app.warning
     assert len(page.run(tab="Review").app.dataframe[0].value) == 20
+    assert "No method can be scored" in page.go("compare").app.warning[0].value
+    assert "The target 'labels' has" in page.go("transfer").app.warning[0].value

@@ -152,6 +152,8 @@ def accuracy_curves(
                 colour,
                 mode="lines+markers",
                 error_y=spread,
+                # The first stays visible where another lies on it.
+                **({} if place else {"line": {"color": colour, "dash": "dash"}, "zorder": 1}),
             )
         )
     across = axis(name, type="log" if log else "linear", tickvals=list(values))
@@ -159,7 +161,7 @@ def accuracy_curves(
         traces,
         height=380,
         xaxis=across,
-        yaxis=axis(measure(results[0][0]), tickformat=".1%", autorangeoptions={"clipmax": 1.004}),
+        yaxis=axis(measure(results[0][0]), tickformat=".1~%", autorangeoptions={"clipmax": 1.004}),
         showlegend=True,
     )
 

@@ -108,9 +108,11 @@ def omega_figure(
         text = [[cell.replace("0.", ".", 1).replace("1.00", "1") for cell in row] for row in text]
     written = np.where(omega == 0, "", text)
     cells: dict[str, Any] = (
-        {"text": written, "texttemplate": "%{text}"} if len(tasks) <= WRITTEN_CELLS else {}
+        {"text": written, "texttemplate": "%{text}", "showscale": False}
+        if len(tasks) <= WRITTEN_CELLS
+        else {}
     )
-    axes = "task", "task, the target last" if target_last else "task, similar ones together"
+    axes = "", "task, the target last" if target_last else "task, similar ones together"
     plot = heat_map(matrix, tasks, tasks, title, axes=axes, reach=reach, height=height, **cells)
     if max(map(len, tasks)) * len(tasks) > 40:  # left to itself, Plotly lets the names touch
         plot["layout"]["xaxis"]["tickangle"] = 35

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from metriclab.arrays import Bools, Floats, Ints, Texts
-from metriclab.explore.figures.style import GREY, RED, Figure, axis, figure, plain, shortened
+from metriclab.explore.figures.style import GREY, INK, RED, Figure, axis, figure, plain, shortened
 from metriclab.explore.projection import ASPECT
 from metriclab.explore.wheel import WHEEL, corners
 
@@ -49,8 +49,8 @@ class Marks:
     def key(self) -> str:
         """What the shapes of the markers mean."""
         if self.starred is not None and self.starred.any():
-            return "◆ label shown"
-        return "○ label hidden" * bool(self.hollow.any())
+            return "◆ label given to the metric"
+        return "○ label hidden from the metric" * bool(self.hollow.any())
 
 
 def embedding_figure(
@@ -82,7 +82,7 @@ def embedding_figure(
             trace["selectedpoints"] = np.flatnonzero(np.isin(group.places, marks.selected)).tolist()
             trace |= {
                 "selected": {"marker": {"size": size * 1.5}},
-                "unselected": {"marker": {"opacity": 0.3}},
+                "unselected": {"marker": {"opacity": 0.45}},
             }
         traces.append(trace)
     if len(marks.selected) == 1 or (len(marks.selected) and not is_flat):
@@ -127,7 +127,7 @@ def _marker(group: Group, marks: Marks, size: float, is_flat: bool, bar: bool) -
     elif marks.starred is not None and (starred := marks.starred[group.places]).any():
         marker["symbol"] = np.where(starred, "diamond", "circle").tolist()
         marker["size"] = np.where(starred, max(1.2 * size, 9 * is_flat), size)
-        marker["line"] = {"width": 1.5 * starred, "color": "#333"} if is_flat else {"width": 0}
+        marker["line"] = {"width": 1.5 * starred, "color": INK} if is_flat else {"width": 0}
     return marker | colour
 
 

@@ -39,8 +39,8 @@ def show(state: PageState) -> None:
         hint = "0 learns from the labels, 1 from the relation."
         sliders = LiveSliders(state, [Slider("alpha", "α (alpha)", hint, ALPHAS, 0)])
     suggest(
-        "Drag α from 0 to 0.8. The links find the signals that nine labels cannot, the classes "
-        "part, and accuracy rises.",
+        "Drag α from 0 to 0.8. Nine labels only hint at the signals; the links single them out. "
+        "The classes part, and accuracy rises.",
         "Choose **misleading**. The weight moves to the decoys, and the classes mix.",
         "Choose **useless**. Random links teach nothing, and only drown out the labels.",
     )

@@ -33,7 +33,7 @@ def show(state: PageState) -> None:
     suggest(
         "Two points are picked for you. Say whether their colours are **Alike** or **Not alike**.",
         "Go on for a dozen pairs. One column's bar grows, and the colours part.",
-        "Shift-click several points of one colour, and call them alike at once.",
+        "Click a point, shift-click others of its colour, and call them alike at once.",
         "Give a few wrong answers, then **Undo** them.",
     )
     st.markdown(
@@ -50,6 +50,7 @@ def show(state: PageState) -> None:
     space, weights = st.container(key="plots_taught").columns([3, 2])
     with space:
         figure = embedding_figure(pair.pictures[1], marks, "The space as it now is", height=HEIGHT)
+        figure["layout"]["showlegend"] = False  # the classes are named after their colours
         chart("taught", figure, on_pick=pair.select)
     with weights:
         diagonal = pair.after.model.metric.diagonal()

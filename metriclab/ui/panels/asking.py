@@ -12,12 +12,12 @@ N_LINKS = 10
 WIDTHS = {
     name: st.column_config.Column(width=width)
     for name, width in {
-        "Before": 130,
-        "After": 130,
+        "Before": 170,
+        "After": 170,
         "distance": 70,
         "class": 130,
-        "shared": 400,
-        "differs": 270,
+        "shared": 380,
+        "differs": 250,
     }.items()
 }
 
@@ -35,7 +35,7 @@ def show_most_like(pair: BeforeAfter, row: int | None) -> None:
         with explained():
             for when, table in zip(("Before", "After"), most_like(pair, query), strict=True):
                 shown = table.drop(columns="id").rename(columns={"name": when, "label": "class"})
-                st.dataframe(shown.round(2), hide_index=True, column_config=WIDTHS)
+                st.dataframe(shown.round(2), hide_index=True, column_config=WIDTHS, placeholder="")
     _show_links(pair, row)
 
 

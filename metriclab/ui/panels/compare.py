@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from metriclab.evaluation.results import LinkResult, Result
-from metriclab.explore.answers import advice, pair_answer
+from metriclab.explore.answers import advice, has_context, pair_answer
 from metriclab.explore.experiment import Experiment
 from metriclab.explore.figures.curves import gain_figure
 from metriclab.explore.figures.scatter import thumbnail_figure
@@ -40,11 +40,12 @@ class Comparison:
         self.state, self.workspace, self.experiment = state, workspace, experiment
         self.sliders, job = sliders, experiment.job
         self.header = st.container(horizontal=True, vertical_alignment="bottom")
-        self.n_splits, self.baselines = len(job.held_out), list(job.baselines)
+        self.n_splits = len(job.held_out)
+        self.baselines = [b for b in job.baselines if b != "context" or has_context(experiment)]
         self.learners = [
             name
             for name in job.methods
-            if name not in self.baselines
+            if name not in job.baselines
             and not (job.ranks_links and METHODS[name].learns_from == "labels")
         ]
 
@@ -151,7 +152,7 @@ class Comparison:
                     help=f"The method in the {place} plot.",
                 )
                 for when, default, place in (
-                    ("Before", job.baselines[0], "left"),
+                    ("Before", self.baselines[-1], "left"),
                     ("After", job.default_method, "right"),
                 )
             ]
@@ -208,8 +209,8 @@ def _how_scored(result: Result) -> str:
     if not isinstance(result, LinkResult):
         what = f"Held-out kNN accuracy, where the majority class scores {result.majority:.1%}"
     return (
-        f"{what}; all on the same {result.extent}. ± is the standard deviation. A gain over the "
-        "first row that is smaller than its noise, the half-width of its 95% interval, is no proof."
+        f"{what}; all on the same {result.extent}. ± is the standard deviation. Gain is over the "
+        "first row, and may be chance if it is smaller than Noise (half of its 95% interval)."
     )
 
 
@@ -220,4 +221,5 @@ def _show_table(place: DeltaGenerator, results: dict[str, Result]) -> None:
         name: st.column_config.NumberColumn(format=formats.get(name, "%.1f%%"))
         for name in table.columns[1:]
     }
-    place.dataframe(table, hide_index=True, height="content", column_config=numbers, placeholder="")
+    columns = {"Method": st.column_config.Column(width=135), **numbers}
+    place.dataframe(table, hide_index=True, height="content", column_config=columns, placeholder="")

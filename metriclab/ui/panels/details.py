@@ -7,7 +7,6 @@ import numpy as np
 import streamlit as st
 
 from metriclab.data.labels import UNKNOWN
-from metriclab.errors import InputError
 from metriclab.explore.before_after import BeforeAfter
 from metriclab.explore.explanation import changes
 from metriclab.explore.figures.curves import (
@@ -106,10 +105,10 @@ def _show_metric(pair: BeforeAfter) -> None:
         )
     with weights:
         spreads = columns.covariance.diagonal()
-        series = {"M = I": spreads, "learned": spreads * model.metric.diagonal()}
+        series = {"no learning": spreads, "learned": spreads * model.metric.diagonal()}
         shares = {name: 100 * values / (values.sum() or 1) for name, values in series.items()}
         chart("weights", bars_figure(shares, columns.names, "Feature weights", "% of the weight"))
-        st.caption("A column's variance times its diagonal entry of M.")
+        st.caption("How much each column counts: its variance times its diagonal entry of M.")
     convergence, spectrum = st.columns([3, 2])
     if hasattr(model.learner, "history_") and np.ndim(model.learner.history_) == 2:
         with convergence:
@@ -134,7 +133,7 @@ def _show_changes(pair: BeforeAfter) -> None:
         label, rows = f"{name}: {len(table):,}. Select them", table.index.tolist()
         place.button(label, key=name, on_click=pair.select, args=[rows], disabled=not rows)
         place.dataframe(table, hide_index=True, height=220)
-    st.caption("Each row is judged by the first split that held it out, here and under Selection.")
+    st.caption("A row counts once, by the first split that held it out, as under Selection.")
     before, after = map(pair.workspace.result, pair.experiments)
     truth, was, now = after.pooled("truth"), before.pooled("predicted"), after.pooled("predicted")
     if len(np.unique(truth)) <= MAX_CONFUSED_CLASSES:
@@ -149,8 +148,9 @@ def _show_changes(pair: BeforeAfter) -> None:
 def _show_distances(pair: BeforeAfter) -> None:
     codes, plotted = pair.data.codes, pair.plotted
     rows = plotted.rows[plotted.held_out(pair.after) & (codes[plotted.rows] != UNKNOWN)]
-    if len(rows) < 2:
-        raise InputError("Too few rows are held out to compare distances.")
+    if len(rows) < 2 or pair.experiment.job.ranks_links:
+        st.info("This compares rows of one class and of two, so it needs held-out labels.")
+        return
     for place, when, embedding in zip(
         st.columns(2), ("Before", "After"), (pair.before, pair.after), strict=True
     ):

@@ -32,7 +32,8 @@ def show_predictions(pair: BeforeAfter) -> None:
     workspace, fitting = pair.workspace, _fitting(pair, every_task=True)
     if not (pair.data.codes == UNKNOWN).any():
         st.info(
-            "Every row has a label, so there is none to predict. Leave labels blank in your file."
+            "Every row has a label in the file, so there is none to predict. To get predictions, "
+            "upload a table in which some labels are blank."
         )
         return
     with st.spinner("Predicting…"):
@@ -101,8 +102,8 @@ def show_exports(pair: BeforeAfter, sides: Sequence[Experiment]) -> None:
         if has_file and not workspace.relations_are_tasks:
             _download("Model", "model.npz", lambda: model_bytes(_fitting(pair).model()))
     st.caption(
-        "The tables and the report are those of the plots above, learned with some labels held "
-        "out. The model is trained on every known label, for `metriclab predict` and `transform`. "
+        "The tables and the report hold the metric that is plotted above. The model is trained "
+        "afresh with no label held out, for `metriclab predict` and `transform`. "
         "This Python gives the numbers on this page:"
     )
     st.code(snippet, wrap_lines=True)

@@ -9,13 +9,15 @@ from metriclab.explore.before_after import BeforeAfter
 from metriclab.explore.explanation import MAX_LISTED, Explanation, explain, link_table
 from metriclab.explore.figures.curves import parts_figure
 from metriclab.explore.figures.images import pixel_images
+from metriclab.phrases import counted
 from metriclab.ui.panels.asking import show_most_like
 from metriclab.ui.widgets.live import chart
 from metriclab.ui.widgets.text import code_span
 
 MAX_OFFERED = 1000
 STANDINGS = {
-    "scored": "This is the vote that was scored, in the first split that held this row out.",
+    "scored": "This is the vote that was scored, in the first split that held this row out. Only "
+    "that split's labelled rows vote, so they can differ from the rows above.",
     "blank": "This row has no label, so all the known labels vote, as they do under Predict.",
     "unscored": "No split scores this row. If its label was learned from, the vote flatters it.",
 }
@@ -48,7 +50,9 @@ def show_selection(pair: BeforeAfter) -> None:
     row = int(selected[0])
     if len(selected) > 1:
         counts = pd.Series(data.class_names(data.codes[selected])).value_counts()
-        listed = [f"{count} {name or 'unlabelled'}" for name, count in counts.items()]
+        listed = [
+            f"{n} of class {name}" if name else f"{n} unlabelled" for name, n in counts.items()
+        ]
         more = ["…"] * (len(listed) > MAX_LISTED)
         st.text(f"{len(selected):,} selected: {', '.join(listed[:MAX_LISTED] + more)}")
         offered = selected[:MAX_OFFERED].tolist()
@@ -74,7 +78,7 @@ def show_selection(pair: BeforeAfter) -> None:
 def _show_vote(data: Dataset, when: str, voting: Explanation, row: int) -> None:
     embedding, rows = voting.embedding, voting.neighbours
     winner = data.classes[voting.winner]
-    st.text(f"{when}: {winner} wins, with {voting.votes:.3g} of {len(rows)} votes")
+    st.text(f"{when}: class {winner} wins, with {voting.votes:.3g} of {counted(len(rows), 'vote')}")
     if images := pixel_images(data.features, np.array([row, *rows])):
         st.image(images, caption=["selected", *(f"no. {rank + 1}" for rank in range(len(rows)))])
     table = pd.DataFrame(

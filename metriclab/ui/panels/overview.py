@@ -1,6 +1,7 @@
 """The first screen of a page: scores on top, the plots, then how to view them."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import streamlit as st
 
@@ -8,9 +9,10 @@ from metriclab.evaluation.results import Result
 from metriclab.explore.before_after import BeforeAfter
 from metriclab.explore.experiment import Experiment
 from metriclab.explore.figures.style import Figure
-from metriclab.explore.pins import PINNED, described, pinned_beside
+from metriclab.explore.pins import PINNED, described, pin_of, pinned_beside
 from metriclab.explore.workspace import Workspace
 from metriclab.model.embedding import Embedding
+from metriclab.ui.desk import desk
 from metriclab.ui.panels.inspector import search_box
 from metriclab.ui.panels.plots import Plots, view_controls
 from metriclab.ui.panels.scores import explain_missing_scores, show_scores
@@ -39,6 +41,7 @@ class Overview:
             legend, self.below = st.container(), st.container()
         self._caption, self.actions = st.container(), st.container()
         controls = st.container(horizontal=True, vertical_alignment="bottom")
+        self._pinned = pinned_beside(desk().pinned(state.page, workspace), steps[-1])
         sides = self._pick_sides() if pins else (steps[0], steps[-1])
         for place, when, side in zip(
             self.places, ("Before", "After"), sides * (not pins), strict=False
@@ -84,8 +87,8 @@ class Overview:
 
     def _pick_sides(self) -> tuple[Experiment, Experiment]:
         befores, afters = self.steps[:-1], self.steps[1:]
-        if pinned := self._state.memory.get("pinned"):
-            befores.append(pinned_beside(pinned, afters[-1]))
+        if self._pinned:
+            befores.append(self._pinned)
         before = self._pick(0, "before", "Before", befores, befores[0])
         if before.title == PINNED:
             self.scored.insert(-1, before)
@@ -102,13 +105,13 @@ class Overview:
         return by_title[title]
 
     def _pin_buttons(self) -> None:
-        state, last = self._state, self.steps[-1]
+        state, keep = self._state, desk().pinner(self._state.page, self.pair.workspace)
 
-        def pin() -> None:
-            state.memory["pinned"] = last
-            state.set(before=PINNED)
+        def pin(settings: dict[str, Any] | None) -> None:
+            keep(settings)
+            state.set(before=PINNED if settings else "")
 
         hint = 'Keep the present metric as "before", to compare two settings.'
-        st.button("Pin", on_click=pin, help=hint)
-        if "pinned" in state.memory:
-            st.button("Unpin", on_click=state.drop, args=["pinned", "before"])
+        st.button("Pin", on_click=pin, args=[pin_of(self.steps[-1])], help=hint)
+        if self._pinned:
+            st.button("Unpin", on_click=pin, args=[None])

@@ -117,9 +117,9 @@ class Plots:
         else:
             kept = [pair.neighbours_kept(side) for side in (0, 1)]
             notes.append(
-                f"Near points are alike, and far outliers stand on the edge. The pictures keep "
-                f"{kept[0]:.0%} and {kept[1]:.0%} of the ten nearest neighbours; the scores use "
-                "all dimensions."
+                "Near points are alike; far outliers are drawn on the edge. A picture flattens the "
+                f"distance: of a row's ten nearest neighbours, these two show {kept[0]:.0%} and "
+                f"{kept[1]:.0%} as such."
             )
         if pair.is_widened:
             notes.append('"After" is nearly a line, so its points are spread sideways.')

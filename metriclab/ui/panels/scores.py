@@ -10,6 +10,8 @@ from metriclab.explore.experiment import Experiment
 from metriclab.explore.workspace import Workspace
 from metriclab.ui.widgets.text import sentence
 
+REMARKS = {"unclear": "within noise", "same": "no change"}
+
 
 def show_scores(workspace: Workspace, sides: Sequence[Experiment]) -> None:
     """Each side's score and its gain over the one before, then what needs no distance at all."""
@@ -38,9 +40,8 @@ def _show_score(title: str, result: Result, previous: Result | None) -> None:
     gain, remarks = None, []
     if previous and not previous.error:
         gain = f"{100 * result.gain_over(previous)[0]:+z.1f}"
-        if verdict(result, previous) == "unclear":
-            is_same = (result.accuracies == previous.accuracies).all()
-            remarks.append("no change" if is_same else "within noise")
+        if remark := REMARKS.get(verdict(result, previous)):
+            remarks.append(remark)
     is_clear = not remarks
     if isinstance(result, LinkResult):
         remarks.append(f"{result.hits_at_10:.0%} hits at 10")
@@ -48,7 +49,7 @@ def _show_score(title: str, result: Result, previous: Result | None) -> None:
         meaning = "How often a hidden link ranks above a pair that is not linked"
     else:
         remarks += ["held-out kNN accuracy"] * (previous is None)
-        meaning = f"Held-out kNN accuracy with k = {result.k}"
+        meaning = f"How often the nearest labelled rows (k = {result.k}) vote for a hidden label"
     st.metric(
         title,
         f"{result.accuracy:.1%} ± {100 * result.std:.1f}",

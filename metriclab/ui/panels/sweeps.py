@@ -8,6 +8,7 @@ import streamlit as st
 
 from metriclab.evaluation.results import LinkResult, Result
 from metriclab.evaluation.scoring import sweep
+from metriclab.explore.answers import leader
 from metriclab.explore.figures.curves import accuracy_curves, measure
 from metriclab.explore.figures.matrices import accuracy_grid
 from metriclab.explore.situations import curve_labels
@@ -62,9 +63,9 @@ def show_curve(comparison: Comparison) -> str:
         st.caption(f"Bars are one standard deviation over draws of the labels. {_remarks(results)}")
     if len(results) < len(counts):
         return f"No verdict: the run was stopped after {len(results)} of {len(counts)} points."
-    ends = (max(results[end], key=lambda one: np.nan_to_num(one.accuracy)) for end in (0, -1))
-    few, many = (f"{title_of(best.method)} leads, at {best.accuracy:.0%}" for best in ends)
-    return f"With {counts[0]:,} labels {few}; with {counts[-1]:,}, {many}."
+    ends = (leader(results[end], len(comparison.baselines)) for end in (0, -1))
+    few, many = (f"**{title_of(best.method)}** ({best.accuracy:.0%})" for best in ends)
+    return f"With {counts[0]:,} labels, use {few}. With {counts[-1]:,}, use {many}."
 
 
 def show_grid(comparison: Comparison) -> str:
@@ -92,7 +93,7 @@ def show_grid(comparison: Comparison) -> str:
         divmod(cells.index(present), len(columns.sweep)) if present in cells else (),
     )
     chart("grid", figure, on_pick=move_sliders)
-    st.caption(f"Click a cell to set the sliders; theirs is outlined. {_remarks(results)}")
+    st.caption(f"A click on a cell outlines it, and moves the sliders there. {_remarks(results)}")
     return answer
 
 
@@ -138,7 +139,9 @@ def _best(results: list[Result], changes: list[Values], axes: dict[str, Paramete
     best, change = max(scored, key=lambda pair: pair[0].accuracy)
     place = " and ".join(f"{axes[name].title} = {value:,g}" for name, value in change.items())
     worst = min(result.accuracy for result, _ in scored)
+    if f"{worst:.0%}" == f"{best.accuracy:.0%}":
+        return f"{title_of(best.method)} scores {worst:.0%} at every setting."
     return (
-        f"{title_of(best.method)} goes from {worst:.0%} to {best.accuracy:.0%}, at {place}. "
-        "That peak flatters, being picked on the rows that score it."
+        f"{title_of(best.method)} scores between {worst:.0%} and {best.accuracy:.0%}, best at "
+        f"{place}. On new rows, expect a little less than the best."
     )

@@ -17,7 +17,7 @@ from metriclab.data.writing import csv_bytes
 from metriclab.errors import InputError
 from metriclab.explore.before_after import BeforeAfter
 from metriclab.explore.verdicts import satisfied
-from metriclab.phrases import counted, listing
+from metriclab.phrases import listing
 from metriclab.reading.files import File
 from metriclab.reading.judgements import read_judgements
 from metriclab.ui.widgets.text import code_span, sentence
@@ -50,16 +50,11 @@ class Teaching:
             st.warning(sentence(problem))
 
     def _show_actions(self, ids: list[str], with_classes: bool) -> None:
-        st.markdown(
-            f"**{len(ids):,} selected.** {'They are' if len(ids) > 1 else 'It is'}", width="content"
-        )
-        for kind, label in (("alike", "Alike"), ("unlike", "Not alike")):
+        lead = "They are" if len(ids) > 1 else "Shift-click another to compare them."
+        st.markdown(f"**{len(ids):,} selected.** {lead}", width="content")
+        for kind, label in (("alike", "Alike"), ("unlike", "Not alike")) * (len(ids) > 1):
             st.button(
-                label,
-                kind,
-                "Select two or more." if len(ids) < 2 else None,
-                lambda kind=kind: self._add(lambda: [Judgement(kind, ids)]),
-                disabled=len(ids) < 2,
+                label, kind, None, lambda kind=kind: self._add(lambda: [Judgement(kind, ids)])
             )
         if not with_classes:
             return
@@ -75,10 +70,10 @@ class Teaching:
             None,
             key="given_class",
             on_change=give_class,
-            placeholder="of class… (or a new one)",
+            placeholder="Give a class, or type a new one",
             accept_new_options=True,
             label_visibility="collapsed",
-            width=240,
+            width=270,
         )
 
     def _show_list(self) -> None:
@@ -140,6 +135,5 @@ class Teaching:
 
 def _in_words(data: Dataset, judgement: Judgement) -> str:
     names = data.names[data.rows_of(judgement.ids)].tolist()
-    rows = code_span(listing(names, 2)) if len(names) < 3 else counted(len(names), "row")
     said = {"alike": "alike", "unlike": "not alike", "label": code_span(judgement.label)}
-    return f"{rows}: {said[judgement.kind]}"
+    return f"{code_span(listing(names, 3))}: {said[judgement.kind]}"

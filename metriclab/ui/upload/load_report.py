@@ -17,7 +17,7 @@ def show_load_report(data: Dataset, title: str) -> None:
     st.markdown(f"In use: {code_span(title)} with {report.summary}.")
     for column, table in zip(st.columns([2, 3]), (report.classes, report.structure), strict=True):
         if len(table):
-            column.dataframe(table, hide_index=True, height="auto" if len(table) < 8 else 280)
+            column.dataframe(table, hide_index=True, height="auto" if len(table) < 11 else 280)
     st.markdown("**Guessed, filled, dropped or merged**")
     st.text("\n".join(f"• {note}" for note in report.notes) or "Nothing: it was read as it stands.")
     with st.expander("Features and first rows"):

@@ -23,6 +23,8 @@ def declared_parameters(job: Job, every_method: bool) -> dict[str, Parameter]:
     found: dict[str, Parameter] = {}
     for method in [job.default_method, *job.methods * every_method]:
         found |= {name: p for name, p in job.recipe(method).declared.items() if name not in found}
+    if not getattr(job.data, "relations", None):
+        found.pop("alpha", None)  # it weighs the relations against the labels
     return found
 
 

@@ -98,7 +98,7 @@ def choose_data(state: PageState, fallback: str = FIRST_SAMPLE, tasks: bool = Tr
         st.caption(f"{SAMPLES[name].about} *{SAMPLES[name].credit}*")
     workspace = _workspace(name)
     if state.memory.setdefault("rows", id(workspace)) != id(workspace):  # another tab replaced it
-        state.drop("selected", "pinned", "reviewed_with", "rows")
+        state.drop("selected", "reviewed_with", "rows")
     if desk().judged(workspace):
         state.mark("edited")
     return workspace

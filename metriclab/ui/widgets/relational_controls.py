@@ -116,8 +116,8 @@ def show_relations(state: PageState, pair: BeforeAfter) -> None:
     shares = {
         "same_class": "Joins one class",
         "chance": "By chance",
-        "before": "Satisfied before",
-        "after": "Satisfied after",
+        "before": "Linked is nearer: before",
+        "after": "Linked is nearer: after",
     }
     columns = {
         name: st.column_config.ProgressColumn(title, format="percent", min_value=0, max_value=1)
@@ -128,6 +128,7 @@ def show_relations(state: PageState, pair: BeforeAfter) -> None:
         key=key,
         on_change=switch,
         disabled=["_index", *table.columns[1:]],
+        placeholder="too few labels",
         column_config={
             "use": "Use",
             "links": "Links",
@@ -136,10 +137,10 @@ def show_relations(state: PageState, pair: BeforeAfter) -> None:
         },
     )
     st.caption(
-        "Untick a relation to leave it out of both the context and the constraints. One that joins "
-        "a class more often than chance (on training labels) tends to help. A triplet is satisfied "
-        "if the related entity is nearer than the unrelated one; 50% is chance. "
-        "For groups, Links counts memberships."
+        "A relation tends to help if its links join rows of one class more often than chance "
+        "would, going by the training labels. The last two columns say how often a linked row is "
+        "nearer than an unlinked one, where 50% is chance. For groups, Links counts memberships. "
+        "Untick a relation to leave it out altogether."
     )
 
 

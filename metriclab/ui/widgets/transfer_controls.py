@@ -36,14 +36,7 @@ def transfer_controls(
             "Target",
             job.data.task_names,
             job.target_name,
-            resets=(
-                "sources",
-                "selected",
-                "pinned",
-                "cell",
-                "omega",
-                *entry_names(job.data.task_names),
-            ),
+            resets=("sources", "selected", "cell", "omega", *entry_names(job.data.task_names)),
             help="The task that is short of labels.",
         )
         job = job.but(target=target, scarce=scarce)

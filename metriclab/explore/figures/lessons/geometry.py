@@ -132,7 +132,6 @@ def _plane(traces: list[dict[str, Any]], title: str, prefix: str = "") -> Figure
         traces,
         title,
         HEIGHT,
-        xaxis=axis(f"{prefix}x₁", **square, constraintoward="left"),
+        xaxis=axis(f"{prefix}x₁", **square),
         yaxis=axis(f"{prefix}x₂", **square, scaleanchor="x"),
-        legend={"x": 1, "xanchor": "right", "y": 1, "font": {"size": 11}},
     )

@@ -1,4 +1,5 @@
 // Glue only: draws the figures that Python made with Plotly.react, and reports clicks.
+const INK = "#1F2328" // as in figures/style.py
 const CONFIG = {
   displaylogo: false,
   showTips: false,
@@ -22,6 +23,7 @@ function mount(parent, key) {
       for (const stop of colorscale.filter(stop => stop[1] === meta.neutral))
         stop[1] = style.getPropertyValue("--st-secondary-background-color")
     }
+    for (const { marker } of figure.data) if (marker?.line?.color === INK) marker.line.color = color
     figure.layout.font = { color, family: fontFamily, size: 13 }
     figure.layout.modebar = { bgcolor: "rgba(0,0,0,0)", color: "#8C929B", activecolor: color }
     figure.layout.uirevision = node.view
