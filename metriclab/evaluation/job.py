@@ -121,6 +121,12 @@ class Job(ABC):
         return self.rows[self.data.codes[self.rows] == UNKNOWN]
 
     @property
+    def largest_class(self) -> int:
+        """Of all labels: a training part's largest tends to be its held-out part's smallest."""
+        codes = self.data.codes[self.rows]
+        return int(np.bincount(codes[codes != UNKNOWN]).argmax())
+
+    @property
     @abstractmethod
     def held_out(self) -> list[Ints]:
         """The rows that each split scores."""
@@ -150,9 +156,8 @@ class Job(ABC):
             predicted[np.searchsorted(rows, wanted)] = embedding.classify(
                 wanted, signs=False
             ).winners
-        # Of all labels: the training part's largest class tends to be the held-out part's smallest.
-        truth, codes = self.data.codes[rows], self.data.codes[self.rows]
-        majority = float(np.mean(truth == np.bincount(codes[codes != UNKNOWN]).argmax()))
+        truth = self.data.codes[rows]
+        majority = float(np.mean(truth == self.largest_class))
         seconds = sum(embedding.seconds for embedding in embeddings)
         return SplitScore(rows, truth, predicted, seconds, majority, embeddings[0].k)
 

@@ -30,12 +30,13 @@ def accuracy_per_task(job: TaskJob, recipe: Recipe) -> pd.DataFrame:
                 _answers(X[task.rows] @ L, task.codes, units[task.rows], X[held] @ L, recipe.k)
                 for L in maps
             ]
-            answers.append(np.full(len(held), np.bincount(task.codes).argmax()))
+            answers.append(np.full(len(held), own.largest_class))
             accuracies[split, place] = [np.mean(answer == codes[held]) for answer in answers]
     spreads = accuracies.std(axis=0)
     # With no labels to spare, every draw is the same one.
     spare = [job.but(target=name, sources=None).max_labels > job.labels_shown for name in names]
     spreads[np.logical_not(spare)] = np.nan
+    spreads[:, -1] = np.nan
     cells = np.stack([accuracies.mean(axis=0), spreads], axis=-1).tolist()
     return pd.DataFrame(cells, index=names, columns=["Euclidean", "RDML", "MTML", "Majority class"])
 

@@ -78,7 +78,8 @@ class Request:
         for name in given.keys() - job.settings.keys():
             if not any(name in recipe.settings for recipe in recipes):
                 raise InputError(_why_not(name, job, recipes))
-        if any(one.pairs for one in judgements) and not any(map(takes_judgements, recipes)):
+        is_deaf = any(r.learns for r in recipes) and not any(map(takes_judgements, recipes))
+        if is_deaf and any(one.pairs for one in judgements):
             raise InputError("Judged pairs (alike and unlike) teach MRML. Choose it as the method.")
         if tune is None:
             chosen = {name for recipe in recipes for name in tuned_names(recipe)}

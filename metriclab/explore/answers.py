@@ -122,7 +122,7 @@ def advice(results: Mapping[str, Result], n_baselines: int) -> str:
         f"**{titles[id(best)]}**, with {_share(best, base)} against {_share(base, best)} for "
         f"{titles[id(base)]}."
     )
-    rivals = ", ".join(titles[id(result)] for result in close)
+    rivals = "; ".join(titles[id(result)] for result in close)
     return words + f" About as good: {rivals}." * bool(close)
 
 

@@ -92,7 +92,7 @@ def test_an_upload_is_taught_asked_reviewed_kept_and_reopened(visit, tmp_path):
 def test_a_student_teaches_a_metric_by_hand(visit):
     visitor = visit("learn?lesson=6")
     for _ in range(12):
-        colours = visitor.page.get_by_text("The large points are").inner_text()[:-1].split()
+        colours = visitor.page.get_by_text("The marked points are").inner_text()[:-1].split()
         name = "Alike" if colours[-1] == colours[-3] else "Not alike"
         visitor.page.get_by_role("button", name=name, exact=True).click()
         visitor.settle()

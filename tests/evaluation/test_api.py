@@ -98,9 +98,9 @@ def test_mtml_scores_every_task(planted):
     job = job_of(planted).but(n_labels=20, scarce=True)
     table = accuracy_per_task(job, job.recipe("mtml"))
     assert list(table.index) == ["positive", "negative", "unrelated", "target"]
-    assert table.loc["target", "MTML"][0] == pytest.approx(
-        score(job, [job.recipe("mtml")])[0].accuracy
-    )
+    [result] = score(job, [job.recipe("mtml")])
+    shown = [table.loc["target", name][0] for name in ("MTML", "Majority class")]
+    assert shown == pytest.approx([result.accuracy, result.majority])
 
 
 def test_a_dask_cluster_gives_the_same_numbers(countries):

@@ -115,6 +115,7 @@ def test_a_file_that_is_removed_is_no_longer_in_use(visitor):
     assert "people.csv" in visitor.in_use and "0 relations" in visitor.in_use
     visitor.press("remove people.csv")
     assert "Nouns" in visitor.in_use and visitor.app.session_state["desk"].workspace is None
+    assert not visitor.app.warning  # it was not lost
 
 
 def test_corrections_stay_with_their_file_when_another_is_replaced_or_added(visitor):

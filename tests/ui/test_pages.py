@@ -175,3 +175,24 @@ def test_too_few_labels_to_score_can_still_be_plotted_and_added_to(open_page, te
     assert len(page.run(tab="Review").app.dataframe[0].value) == 20
     assert "No method can be scored" in page.go("compare").app.warning[0].value
     assert "The target 'labels' has" in page.go("transfer").app.warning[0].value
+
+
+def test_an_upload_of_tasks_is_not_silently_passed_over(open_page, planted):
+    assert "Your data has tasks" in open_page("relational", planted, data="three_relations").text
+
+
+def test_a_relation_that_the_labels_cannot_judge_says_why(open_page):
+    table = open_page("relational").run(tab="Which relation helps?").app.dataframe[0].value
+    assert table["note"].tolist() == ["joins no two labelled rows"]
+
+
+@pytest.mark.parametrize("name", ["relational", "compare"])
+def test_the_exported_python_gives_the_numbers_of_a_taught_metric(
+    open_page, teaching, capsys, name
+):
+    page = open_page(name, teaching, view="Before and after", after="lfda", n_constraints="50")
+    desk = page.app.session_state["desk"]
+    desk.keeper(desk.workspace)((metriclab.Judgement("alike", teaching.ids[:2].tolist()),))
+    exec(page.run(tab="Export").app.code[0].value, {"own": teaching})
+    printed = [line.split(": ")[1] for line in capsys.readouterr().out.splitlines()]
+    assert printed == list(page.scores.values())[:-1]

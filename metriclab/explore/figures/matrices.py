@@ -115,7 +115,7 @@ def omega_figure(
     axes = "", "task, the target last" if target_last else "task, similar ones together"
     plot = heat_map(matrix, tasks, tasks, title, axes=axes, reach=reach, height=height, **cells)
     if max(map(len, tasks)) * len(tasks) > 40:  # left to itself, Plotly lets the names touch
-        plot["layout"]["xaxis"]["tickangle"] = 35
+        plot["layout"]["xaxis"]["tickangle"] = -35
     for name in ("xaxis", "yaxis"):  # the map is narrow, and long names would leave it no room
         plot["layout"][name]["ticktext"] = _named_axis("", tasks, TASK_NAME)["ticktext"]
         plot["layout"][name]["tickfont"] = {"size": 12 if len(tasks) <= WRITTEN_CELLS else 10}

@@ -7,6 +7,7 @@ from metriclab.evaluation.results import LinkResult, Result
 from metriclab.explore.experiment import Experiment
 from metriclab.explore.figures.style import Figure, to_json
 from metriclab.explore.score_table import score_table
+from metriclab.model.training import takes_judgements
 
 _PAGE = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><title>metriclab: {title}</title>
@@ -67,6 +68,8 @@ def python_snippet(load_call: str, sides: Sequence[Experiment], transfer: bool) 
     lines = ["import metriclab", "", f"data = {load_call}"]
     if not (sides[-1].job.is_scored or sides[-1].job.evidence(None).can_teach):
         sides = [sides[-1].using("euclidean")]
+    if judged := sides[-1].settings.get("judgements"):
+        lines += ["judged = [", *(f"    {judgement!r}," for judgement in judged), "]"]
     for side in sides:
         job, method = side.job, side.recipe.method.name
         plain = type(job)(job.cache, job.preset)
@@ -77,11 +80,16 @@ def python_snippet(load_call: str, sides: Sequence[Experiment], transfer: bool) 
             if value != usual[name] or name in ("preset", "seed")
         }
         options = {"tune": False, **({"transfer": True} if transfer else {}), **changed}
-        keywords = ", ".join(f"{name}={value!r}" for name, value in options.items())
+        texts = {name: repr(value) for name, value in options.items()}
+        texts |= {"judgements": "judged"} if judged else {}
+        keywords = ", ".join(f"{name}={text}" for name, text in texts.items())
+        # Judged pairs are refused if no learner takes them, though they also say what is scored.
+        is_deaf = judged and side.recipe.learns and not takes_judgements(side.recipe)
+        names, methods = ("result, _", [method, "mrml"]) if is_deaf else ("result", [method])
         if job.is_scored:
             lines += [
                 "",
-                f"[result] = metriclab.evaluate(data, [{method!r}], {keywords})",
+                f"[{names}] = metriclab.evaluate(data, {methods!r}, {keywords})",
                 'print(f"{result.method}: {result.accuracy:.1%} ± {100 * result.std:.1f}")',
             ]
         elif side is sides[-1]:

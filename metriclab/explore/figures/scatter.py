@@ -85,7 +85,7 @@ def embedding_figure(
                 "unselected": {"marker": {"opacity": 0.45}},
             }
         traces.append(trace)
-    if len(marks.selected) == 1 or (len(marks.selected) and not is_flat):
+    if len(marks.selected) in (1, 2) or (len(marks.selected) and not is_flat):
         ring = {"symbol": "diamond-open", "size": 3 * size, "color": RED, "line": {"width": 2}}
         traces.append(_extra(picture[marks.selected], kind, mode="markers", marker=ring))
     return figure(

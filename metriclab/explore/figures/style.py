@@ -16,7 +16,7 @@ CLASS_COLOURS = (
     "#FFAABB", "#5A7FA0", "#BBCC33", "#CC6677",
 )  # fmt: skip
 GREY = "#8C929B"
-BLUE, ORANGE, GREEN, RED = (CLASS_COLOURS[i] for i in (0, 1, 2, 5))
+BLUE, ORANGE, RED = (CLASS_COLOURS[i] for i in (0, 1, 5))
 NEUTRAL = "#F3F3F1"  # the page swaps it for its theme's
 INK = "#1F2328"  # and this for its text colour
 DIVERGING = [[0, "#C4500A"], [0.5, NEUTRAL], [1, "#1272B5"]]

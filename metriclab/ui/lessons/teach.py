@@ -60,7 +60,7 @@ def show(state: PageState) -> None:
             "taught_weights", bars_figure(shares, names, "What counts", "% of the weight", HEIGHT)
         )
     chosen = " and ".join(truth.class_names(truth.codes[pair.selected[:2]]))
-    st.markdown(f"The large points are **{chosen}**." if len(pair.selected) == 2 else "")
+    st.markdown(f"The marked points are **{chosen}**." if len(pair.selected) == 2 else "")
     Teaching(pair, lambda kept: state.memory.update(judgements=kept)).show(with_classes=False)
     unjudged = np.setdiff1d(np.arange(N_ROWS), judged_rows(truth, judgements))
     if len(unjudged):

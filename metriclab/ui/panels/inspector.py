@@ -72,6 +72,7 @@ def show_selection(pair: BeforeAfter) -> None:
             with place:
                 _show_vote(data, when, voting, row)
     if len(links := link_table(data, row)):
+        st.markdown("##### Its links")
         st.dataframe(links, hide_index=True)
 
 
@@ -98,9 +99,9 @@ def _show_vote(data: Dataset, when: str, voting: Explanation, row: int) -> None:
     ]
     st.dataframe(table, hide_index=True)
     if (parts := embedding.contributions(row, rows)).any():
-        chart(f"parts_{when}", parts_figure(parts, names))
+        chart(f"parts_{when}", bars := parts_figure(parts, names))
         st.caption(
             "The bars add up to 100%."
             + " A negative share offsets a difference in another column."
-            * bool(parts.min() < -0.005)
+            * bool(bars["data"][0]["x"].min() < -0.5)
         )

@@ -11,7 +11,12 @@ from metriclab.evaluation.multitask import accuracy_per_task, per_task_text, sim
 from metriclab.evaluation.transfer import RelationTransferJob, TaskJob
 from metriclab.explore.figures.curves import band_figure
 from metriclab.explore.figures.images import MAX_TASKS, images_figure, metric_images
-from metriclab.explore.figures.matrices import metric_figure, omega_figure, omega_row_figure
+from metriclab.explore.figures.matrices import (
+    distinct_labels,
+    metric_figure,
+    omega_figure,
+    omega_row_figure,
+)
 from metriclab.explore.figures.style import Figure
 from metriclab.model.embedding import Embedding
 from metriclab.solvers.omega import correlation_form
@@ -104,11 +109,9 @@ class OmegaPanel:
                 st.text(self._reading(*self._cell))
         for side, name in enumerate(self._cell or [self.names[-1], closest]):
             metric = self._metrics[self.names.index(name)]
+            title = f"M of {distinct_labels(self.names, 28)[self.names.index(name)]}"
             with places[side]:
-                chart(
-                    f"task_{side}",
-                    metric_figure(metric, model.column_names, f"M of {name}", 400, narrow=True),
-                )
+                chart(f"task_{side}", metric_figure(metric, model.column_names, title, 400, True))
         zeros = "" if self.is_full else " In TML, Ω between two sources is zero by assumption."
         st.caption(
             "Blue means that two tasks' metrics agree, and orange that one is subtracted."

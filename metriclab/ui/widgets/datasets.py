@@ -68,6 +68,7 @@ def forget_own() -> None:
         desk().workspace = None
         st.session_state.pop("data_name", None)
         st.session_state.pop("chosen_data", None)
+        st.query_params.pop("data", None)  # or it would be reported as lost
         forget_pages()
 
 
@@ -94,6 +95,8 @@ def choose_data(state: PageState, fallback: str = FIRST_SAMPLE, tasks: bool = Tr
     state.memory["data"] = name
     if name == fallback == FIRST_SAMPLE and state.linked.get("data") != [name]:
         state.suggest(**OPENING)
+    if own and OWN not in names:
+        st.info("Your data has tasks, so it is on the Transfer and Compare pages.")
     if name != OWN:
         st.caption(f"{SAMPLES[name].about} *{SAMPLES[name].credit}*")
     workspace = _workspace(name)

@@ -105,7 +105,10 @@ def show_relations(state: PageState, pair: BeforeAfter) -> None:
     without = pair.experiment.settings["without"]
     table = relation_table(data, pair.before, after)
     table.insert(0, "use", ~table.index.isin(without))
-    table["note"] = ["empty or complete: left out" * r.is_trivial for r in data.relations.values()]
+    table["note"] = [
+        "empty or complete: left out" if relation.is_trivial else "joins no two labelled rows" * gap
+        for relation, gap in zip(data.relations.values(), table["same_class"].isna(), strict=True)
+    ]
     key = f"relations_{hash(without)}"
 
     def switch() -> None:
@@ -128,7 +131,6 @@ def show_relations(state: PageState, pair: BeforeAfter) -> None:
         key=key,
         on_change=switch,
         disabled=["_index", *table.columns[1:]],
-        placeholder="too few labels",
         column_config={
             "use": "Use",
             "links": "Links",
