@@ -8,6 +8,7 @@ from metriclab.neighbours.vote import K
 
 CANDIDATES = np.array([1, 3, 5, 7, 10, 15, 21, 31, 45, 64])
 FEW_A_CLASS = 20
+FEW_A_COLUMN = 3  # a metric on a few columns is too stiff to fit many labels
 MAX_QUERIES = 600
 MAX_REFERENCE = 10_000
 
@@ -38,7 +39,7 @@ def choose_k(points: Floats, codes: Ints, units: Ints, is_fitted: bool = False) 
     # Where they differ by less than noise, k grows with the number of mistakes.
     noise = np.sqrt((error * (1 - error) + 0.01) / min(len(codes), MAX_QUERIES))
     expected = max(2 * np.sqrt(error * len(codes)), 1)
-    if is_fitted and len(codes) <= FEW_A_CLASS * len(sizes):
+    if is_fitted and len(codes) <= min(FEW_A_CLASS * len(sizes), FEW_A_COLUMN * points.shape[1]):
         # So few labels can all be fitted, and then hide the noise: trust a class's worth of votes.
         smooth, expected, noise = accuracies, max(expected, smallest), 3 * noise
     return int(ks[np.argmax(smooth - 0.3 * noise * np.abs(np.log(ks / expected)))])

@@ -8,7 +8,8 @@ def test_k_grows_with_noise_and_with_labels_that_a_metric_has_fitted():
     noise, units = rng.normal(size=(40, 4)), np.arange(40)
     apart, mixed = (noise + gap * np.eye(4)[codes] for gap in (20, 2))
     assert choose_k(apart, codes, units) == 1 < choose_k(mixed, codes, units)
-    assert choose_k(apart, codes, units, is_fitted=True) == 10
+    assert choose_k(np.tile(apart, 4), codes, units, is_fitted=True) == 10
+    assert choose_k(apart, codes, units, is_fitted=True) == 1  # four columns cannot fit 40 labels
 
 
 def test_rows_of_one_unit_do_not_vote_for_each_other():
