@@ -11,6 +11,7 @@ from benchmarks import (
     loading,
     mrml_paper,
     peers,
+    projections,
     review,
     scale,
     solver,
@@ -23,7 +24,7 @@ from benchmarks.harness import data_folder, print_table
 folder = data_folder(__doc__)
 # Scale goes first, while this process is small: a child's peak memory starts at its parent's.
 timings = [scale.measure(folder), solver.measure(folder), loading.measure(), live.measure(folder)]
-print_table(chain(*timings, classroom.measure()))
+print_table(chain(*timings, projections.measure(), classroom.measure()))
 features.main()
 peers.main()
 for experiment in (accuracy, transfer, forest, trust, review, mrml_paper, tml_paper):

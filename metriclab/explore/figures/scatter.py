@@ -82,7 +82,7 @@ def embedding_figure(
             trace["selectedpoints"] = np.flatnonzero(np.isin(group.places, marks.selected)).tolist()
             trace |= {
                 "selected": {"marker": {"size": size * 1.5}},
-                "unselected": {"marker": {"opacity": 0.45}},
+                "unselected": {"marker": {"opacity": 0.7 if len(marks.selected) == 2 else 0.45}},
             }
         traces.append(trace)
     if len(marks.selected) in (1, 2) or (len(marks.selected) and not is_flat):
