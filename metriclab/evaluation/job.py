@@ -143,7 +143,8 @@ class Job(ABC):
 
     def evidence(self, split: int | None) -> Evidence:
         """The training side of a split; with None, every known label."""
-        return self.cache.evidence((self, split), lambda: self._evidence(split))
+        key = type(self), *self.settings.values(), split  # the job itself would make a cycle
+        return self.cache.evidence(key, lambda: self._evidence(split))
 
     def score(self, split: int, learn: Learn) -> SplitScore:
         """The only place where answers meet the held-out truth."""

@@ -1,6 +1,7 @@
 """All that training may see. A held-out label or link is never in it, so nothing can use one."""
 
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -20,6 +21,7 @@ from metriclab.model.holdout import Holdout
 from metriclab.model.lack import NOTHING, Gaps, Lack
 
 MAX_GUESSED = 4000
+ENOUGH_LABELS = 5 * MAX_GUESSED  # beside which guesses add nothing
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,15 +59,22 @@ class Evidence:
         useful = {name: r for name, r in self.relations.items() if not r.is_trivial}
         return Gaps.of(useful, self.codes)
 
-    @cached_property
+    @property
     def cases(self) -> list["Evidence"]:
         """The evidence for each kind of wanted row, commonest first. Each gets its own model."""
+        return self._lacking_cases or [self]
+
+    @cached_property
+    def _lacking_cases(self) -> list["Evidence"]:
+        """None of them refers back to this one: a cycle would keep its columns from being freed."""
         if not (self.gaps.names and len(self.wanted) and len(self.training_rows)):
-            return [self]
+            return []
         lacks = self.gaps.lacks(self.wanted, self.gaps.among(self.training_rows))
         if list(lacks) == [NOTHING]:
-            return [self]
-        cases = [self.lacking(lack, rows) for lack, rows in lacks.items()]
+            return []
+        twin = copy(self)
+        vars(twin)["_column_maker"] = self._column_maker
+        cases = [twin.lacking(lack, rows) for lack, rows in lacks.items()]
         return sorted(cases, key=lambda case: -len(case.wanted))
 
     def lacking(self, lack: Lack, rows: Ints, holdout: Holdout | None = None) -> "Evidence":
@@ -83,6 +92,8 @@ class Evidence:
     @cached_property
     def guessable_rows(self) -> Ints:
         """Rows with links and without a label, as many as are worth a guess."""
+        if len(self.training_rows) >= ENOUGH_LABELS:
+            return self.training_rows[:0]
         linked = ~self.gaps.flags[0, -1]
         return self.in_order(np.flatnonzero(linked & (self.codes == UNKNOWN)))[:MAX_GUESSED]
 
