@@ -31,6 +31,7 @@ SHAPED_THE_DEFAULTS = (
 OTHER_SETS = ("lazega", "elite", "mondial", "mutagenesis")
 FEW_LABELS = (("nouns", 3), ("nouns", 20), ("cora", 3), ("cora", 20), ("citeseer", 20))
 ALPHAS = (0, 0.5)
+LABELS_A_CLASS = (2, 4, 8)
 
 
 def cross_validated(folder: Path, name: str, seed: int) -> list[float]:
@@ -67,12 +68,27 @@ def few_label_rows(folder: Path) -> Iterator[list[str]]:
         yield [name, str(n_labels), *(f"{100 * result.accuracy:.1f}" for result in results)]
 
 
+def gains_with_few_labels(folder: Path, name: str) -> list[str]:
+    data, cells = load(folder, name), [name]
+    for each in LABELS_A_CLASS:
+        gains, n_labels = [], each * max(len(data.classes), 4)
+        for seed in SEEDS[:2]:
+            job = job_of(data).but(n_labels=n_labels, seed=seed)
+            plain, learned = score(job, [job.recipe("euclidean"), job.recipe()])
+            gains.append(learned.accuracy - plain.accuracy)
+        cells.append(f"{100 * np.mean(gains):+z.1f}")
+    return cells
+
+
 def main(folder: Path) -> None:
     autos = ("`auto`, untuned", "`auto`")
     steps = ("Euclidean", "`paper`", "Context", *autos)
     print_table(many_label_rows(folder), ("Set", "Majority", *steps, "Forest"))
     alphas = (f"α = {alpha}" for alpha in ALPHAS)
     print_table(few_label_rows(folder), ("Set", "Labels", "Euclidean", *alphas, *autos))
+    names = (*SHAPED_THE_DEFAULTS, *OTHER_SETS, "citeseer", "nouns", "chameleon")
+    gains = Parallel(-1)(delayed(gains_with_few_labels)(folder, name) for name in names)
+    print_table(gains, ("Set", *(f"{each} a class" for each in LABELS_A_CLASS)))
     graphs.main(folder)
 
 
