@@ -151,9 +151,9 @@ def memory_over_uploads(server) -> Iterator[Row]:
                 "buffer": table.to_csv(index=False).encode(),
             }
             visitor.page.locator("input[type=file]").set_input_files(file)
-            visitor.page.get_by_text("Check the columns below").wait_for()
+            visitor.page.get_by_text("Train on this data").wait_for()
             visitor.settle()
-            visitor.click("Remove entities.csv")
+            visitor.click("entities.csv")  # removes it
             if upload % 10 == 9:
                 sizes.append(megabytes(server))
                 visitor.page.close()
