@@ -53,8 +53,10 @@ def test_an_upload_is_taught_asked_reviewed_kept_and_reopened(visit, tmp_path):
     grid = page.locator(".st-key-review_editor .dvn-scroller").first
     expect(page.locator(".st-key-review_editor td").first).to_have_text("c0")
     grid.click(position={"x": 20, "y": 52})
-    for key in ("ArrowRight", "ArrowRight", "ArrowRight", "Enter"):
-        page.keyboard.press(key, delay=100)
+    for column, key in enumerate(("ArrowRight", "ArrowRight", "ArrowRight", "Enter")):
+        # The grid takes the focus some frames late, and until then the keys would change the tab.
+        expect(page.locator(".st-key-review_editor td").nth(column)).to_be_focused()
+        page.keyboard.press(key)
     expect(page.get_by_role("button", name="Judgements (3)")).to_be_visible()
     visitor.settle()
     corrected = pd.read_csv(download(visitor, "Download corrected table")).set_index("id")
